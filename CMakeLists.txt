@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(dispatchbench VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Method dispatch benchmarks for Objective-C runtime designs")
+
+option(DISPATCHBENCH_PROGRAM "Build the benchmark program as well as the library" ${PROJECT_IS_TOP_LEVEL})
+option(DISPATCHBENCH_TESTS "Build the tests" OFF)
+set(DISPATCHBENCH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wconversion)
+if(DISPATCHBENCH_SANITIZE)
+  add_compile_options(-fsanitize=${DISPATCHBENCH_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${DISPATCHBENCH_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(dispatch)
+add_subdirectory(attach)
+if(DISPATCHBENCH_PROGRAM)
+  enable_language(CXX)
+  add_subdirectory(bench)
+endif()
+if(DISPATCHBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+include(cmake/install.cmake)

@@ -1,0 +1,100 @@
+// A workload: images with their classes and categories, and a trace of sends.
+//
+// Everything is a flat array that refers to others by index, so a workload of a million methods is a
+// handful of allocations, and can be handed to a worker process without being parsed again.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// Equal names have equal numbers, whether they name a class, a selector or anything else.
+typedef uint32_t name_number;
+#define NO_NAME UINT32_MAX
+#define NO_CLASS UINT32_MAX
+
+// A run of entries in one of the workload's arrays.
+struct span {
+    uint32_t first, count;
+};
+
+enum member_kind {
+    INSTANCE_METHODS,
+    CLASS_METHODS,
+    PROTOCOLS,
+    PROPERTIES,
+    CLASS_PROPERTIES,
+    MEMBER_KINDS
+};
+
+struct workload_class {
+    name_number name;
+    uint32_t superclass; // index in `classes`, or NO_CLASS for a root
+    uint32_t image;
+    bool placeholder;                  // lives in a library that was not read: its methods are unknown
+    struct span members[MEMBER_KINDS]; // in `members`
+};
+
+struct workload_category {
+    name_number name;
+    name_number class_name;
+    uint32_t class_index; // NO_CLASS if no image defines it; it is then skipped, like a weak link
+    uint32_t image;
+    struct span members[MEMBER_KINDS];
+};
+
+struct workload_image {
+    name_number name;
+    struct span classes, categories; // in link order
+    struct span selector_references; // in `members`
+    bool late, prelinked;
+    uint64_t loaded_before_send; // where a late image arrives in the trace
+};
+
+// One distinct kind of send.
+struct trace_message {
+    uint32_t receiver; // index in `classes`
+    name_number selector;
+    name_number implementer; // the class that the real runtime chose, or NO_NAME
+    bool to_class;
+};
+
+struct workload {
+    name_number name;
+
+    char *name_bytes; // every name, each ended by a zero byte
+    size_t name_byte_count;
+    uint32_t *name_offsets;
+    uint32_t name_count;
+
+    name_number *members;
+    uint32_t member_count;
+    struct workload_class *classes;
+    uint32_t class_count;
+    struct workload_category *categories;
+    uint32_t category_count;
+    struct workload_image *images; // in load order
+    uint32_t image_count;
+
+    struct trace_message *messages; // in order of first use
+    uint32_t message_count;
+    uint32_t *sends; // indexes in `messages`
+    size_t send_count;
+    bool trace_is_made_up;
+};
+
+static inline const char *workload_name(const struct workload *workload, name_number name)
+{
+    return workload->name_bytes + workload->name_offsets[name];
+}
+
+// Opens a bundled workload by name, or a file. The result is valid: no duplicate class, no missing
+// superclass, no cycle. `seed` shapes a generated workload.
+struct workload *workload_open(const char *name_or_path, uint64_t seed, GError **error);
+
+// Writes the workload and its trace atomically, as gzip if the path ends in ".gz".
+bool workload_write(const struct workload *workload, const char *path, GError **error);
+
+void workload_free(struct workload *workload);
+typedef struct workload Workload; // g_autoptr needs a one-word type
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
