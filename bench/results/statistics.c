@@ -1,0 +1,112 @@
+#include "results/statistics.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+
+static const struct estimate NO_ESTIMATE = {NAN, NAN, NAN};
+
+static double *sorted_copy(const double *values, size_t count)
+{
+    double *copy = g_memdup2(values, count * sizeof *values);
+    gsl_sort(copy, 1, count);
+    return copy;
+}
+
+double median(const double *values, size_t count)
+{
+    if (count == 0)
+        return NAN;
+    g_autofree double *sorted = sorted_copy(values, count);
+    return gsl_stats_median_from_sorted_data(sorted, 1, count);
+}
+
+struct trimmed_mean trimmed_mean(const double *values, size_t count)
+{
+    if (count == 1)
+        return (struct trimmed_mean){.mean = values[0]};
+    g_autofree double *sorted = sorted_copy(values, count);
+    size_t cut = count / 5, kept = count - 2 * cut;
+    for (size_t index = 0; index < cut; index++) {
+        sorted[index] = sorted[cut];
+        sorted[count - 1 - index] = sorted[count - 1 - cut];
+    }
+    // Yuen's form of the standard error, from the winsorized sum of squares.
+    double freedom = (double)kept - 1;
+    return (struct trimmed_mean){gsl_stats_mean(sorted + cut, 1, kept),
+                                 gsl_stats_tss(sorted, 1, count) / ((double)kept * freedom), freedom};
+}
+
+static double *logarithms(const double *values, size_t count)
+{
+    double *result = g_new(double, count);
+    for (size_t index = 0; index < count; index++)
+        result[index] = log(values[index]);
+    return result;
+}
+
+static struct estimate estimate(const double *values, size_t count, const char *unit)
+{
+    if (count == 0)
+        return NO_ESTIMATE;
+    double middle = median(values, count), least, most;
+    if (count == 1 && strcmp(unit, "bytes") != 0)
+        return (struct estimate){middle, 0, INFINITY};
+    gsl_stats_minmax(&least, &most, values, 1, count);
+    if (least == most || least == 0) // 0 has no logarithm
+        return (struct estimate){middle, least, most};
+
+    g_autofree double *logs = logarithms(values, count);
+    struct trimmed_mean centre = trimmed_mean(logs, count);
+    double margin = gsl_cdf_tdist_Pinv(0.975, centre.freedom) * sqrt(centre.variance);
+    return (struct estimate){middle, fmin(middle, exp(centre.mean - margin)),
+                             fmax(middle, exp(centre.mean + margin))};
+}
+
+struct estimate case_median(const struct result_case *entry)
+{
+    return entry ? estimate(case_samples(entry), entry->samples->len, entry->unit) : NO_ESTIMATE;
+}
+
+struct estimate case_ratio(const struct result_case *numerator, const struct result_case *denominator)
+{
+    if (!numerator || !denominator)
+        return NO_ESTIMATE;
+    size_t count = MIN(numerator->samples->len, denominator->samples->len);
+    g_autofree double *ratios = g_new(double, count);
+    for (size_t round = 0; round < count; round++) {
+        double above = case_samples(numerator)[round], below = case_samples(denominator)[round];
+        if (below == 0 && above != 0)
+            return NO_ESTIMATE;
+        ratios[round] = above == below ? 1 : above / below;
+    }
+    return estimate(ratios, count, numerator->unit);
+}
+
+bool ratio_is_clear(struct estimate ratio)
+{
+    return ratio.low > 1 || ratio.high < 1;
+}
+
+double case_noise(const struct result_case *entry)
+{
+    size_t count = entry->samples->len;
+    if (count < 2 || strcmp(entry->unit, "ns") != 0 || gsl_stats_min(case_samples(entry), 1, count) == 0)
+        return NAN;
+    g_autofree double *logs = logarithms(case_samples(entry), count);
+    g_autofree double *work = g_new(double, count);
+    return gsl_stats_mad(logs, 1, count, work);
+}
+
+double result_noise(const struct result *result)
+{
+    g_autofree double *noises = g_new(double, result->cases->len);
+    size_t count = 0;
+    for (size_t index = 0; index < result->cases->len; index++) {
+        double noise = case_noise(result_case_at(result, index));
+        if (!isnan(noise))
+            noises[count++] = noise;
+    }
+    return median(noises, count);
+}

@@ -1,0 +1,38 @@
+// Estimates from a few noisy rounds. Noise multiplies a time, so the work is done on logarithms. A shared
+// machine now and then makes one round far slower, so intervals are Tukey and McLaughlin's for the mean with
+// a fifth trimmed from each end: one outlier in seven rounds does not move them. Nothing here is random.
+#pragma once
+
+#include "results/result.h"
+
+// A value and its 95% interval. One timed round says nothing of its noise: then low is 0 and high is
+// INFINITY. All three are NAN if there is nothing to estimate, as for a failed case.
+struct estimate {
+    double value, low, high;
+};
+
+// The median of the samples. The interval of equal samples, or of one sample of bytes, is that value.
+struct estimate case_median(const struct result_case *entry);
+
+// The median of numerator / denominator over the rounds that both have. Below 1, the numerator is better.
+// NAN if either case is NULL or failed, or if a denominator is 0 and its numerator is not.
+struct estimate case_ratio(const struct result_case *numerator, const struct result_case *denominator);
+
+// Whether a ratio's interval leaves out 1. If not, the difference is within noise.
+bool ratio_is_clear(struct estimate ratio);
+
+// How far a time typically strays from round to round, as a fraction: the scaled median absolute deviation of
+// its logarithms, and for a result the median of that over its cases. NAN if no time has two rounds.
+double case_noise(const struct result_case *entry);
+double result_noise(const struct result *result);
+
+// NAN if `count` is 0.
+double median(const double *values, size_t count);
+
+// A trimmed mean, and the square of its standard error with that error's degrees of freedom.
+struct trimmed_mean {
+    double mean, variance, freedom;
+};
+
+// `count` must be at least 1. One value gives no degrees of freedom and a variance of 0.
+struct trimmed_mean trimmed_mean(const double *values, size_t count);
