@@ -1,0 +1,8 @@
+pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET GLOBAL yajl)
+
+target_sources(bench PRIVATE builder.c memory.c open.c reader.c resolver.c sends.c tokens.c validate.c writer.c)
+target_link_libraries(bench PUBLIC PkgConfig::YAJL)
+
+foreach(file family.json textedit.json.gz)
+  configure_file(${PROJECT_SOURCE_DIR}/workloads/${file} ${PROJECT_BINARY_DIR}/workloads/${file} COPYONLY)
+endforeach()

@@ -13,6 +13,14 @@ typedef uint32_t name_number;
 #define NO_NAME UINT32_MAX
 #define NO_CLASS UINT32_MAX
 
+// Inputs past these limits are refused.
+enum {
+    WORKLOAD_FILE_LIMIT = 512 << 20, // bytes, once unpacked
+    WORKLOAD_NAME_LIMIT = 16384,     // bytes
+    WORKLOAD_DEPTH_LIMIT = 1024,     // classes in a superclass chain
+    WORKLOAD_SEND_LIMIT = 250000000
+};
+
 // A run of entries in one of the workload's arrays.
 struct span {
     uint32_t first, count;
@@ -29,7 +37,8 @@ enum member_kind {
 
 struct workload_class {
     name_number name;
-    uint32_t superclass; // index in `classes`, or NO_CLASS for a root
+    name_number superclass_name; // NO_NAME for a root
+    uint32_t superclass;         // index in `classes`, or NO_CLASS for a root
     uint32_t image;
     bool placeholder;                  // lives in a library that was not read: its methods are unknown
     struct span members[MEMBER_KINDS]; // in `members`
@@ -65,7 +74,10 @@ struct workload {
     char *name_bytes; // every name, each ended by a zero byte
     size_t name_byte_count;
     uint32_t *name_offsets;
+    uint32_t *class_of_name; // index in `classes` for each name, or NO_CLASS
     uint32_t name_count;
+    name_number *name_slots; // a hash table over the names
+    uint32_t name_slot_count;
 
     name_number *members;
     uint32_t member_count;
@@ -81,6 +93,9 @@ struct workload {
     uint32_t *sends; // indexes in `messages`
     size_t send_count;
     bool trace_is_made_up;
+
+    void *mapping; // holds every array, if the workload came from workload_map()
+    size_t mapping_size;
 };
 
 static inline const char *workload_name(const struct workload *workload, name_number name)
@@ -88,12 +103,27 @@ static inline const char *workload_name(const struct workload *workload, name_nu
     return workload->name_bytes + workload->name_offsets[name];
 }
 
+// These return NO_NAME and NO_CLASS if there is none.
+name_number workload_find_name(const struct workload *workload, const char *text);
+uint32_t workload_find_class(const struct workload *workload, const char *name);
+
+// The workloads that open by name. The list ends with a null name.
+extern const struct bundled_workload {
+    const char *name, *summary;
+    const char *file; // NULL for a generated one
+} bundled_workloads[];
+
 // Opens a bundled workload by name, or a file. The result is valid: no duplicate class, no missing
 // superclass, no cycle. `seed` shapes a generated workload.
 struct workload *workload_open(const char *name_or_path, uint64_t seed, GError **error);
 
 // Writes the workload and its trace atomically, as gzip if the path ends in ".gz".
 bool workload_write(const struct workload *workload, const char *path, GError **error);
+
+// Copies the workload into an empty file, such as a memfd, for workload_map() in another process of
+// the same build. A mapped workload is read-only, needs no parsing, and outlives the descriptor.
+bool workload_pack(const struct workload *workload, int descriptor, GError **error);
+struct workload *workload_map(int descriptor, GError **error);
 
 void workload_free(struct workload *workload);
 typedef struct workload Workload; // g_autoptr needs a one-word type

@@ -1,0 +1,19 @@
+// The workload file: what its reader and writer share.
+#pragma once
+
+#include "workload/workload.h"
+
+#define WORKLOAD_FORMAT "dispatchbench-workload"
+enum {
+    WORKLOAD_VERSION = 1
+};
+
+// In the order of enum member_kind.
+#define MEMBER_KEYS "instance_methods", "class_methods", "protocols", "properties", "class_properties"
+
+// Reads a workload's JSON. `path` names it in errors, and names a workload that has no name.
+struct workload *workload_parse(const char *text, size_t size, const char *path, GError **error);
+
+// A trace's sends are stored as base64 of a zlib stream of LEB128 message numbers.
+char *sends_encode(const struct workload *workload);
+bool sends_decode(struct workload *workload, const char *text, size_t count, GError **error);

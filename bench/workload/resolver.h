@@ -1,0 +1,31 @@
+// Says which method answers a message, from the graph alone: no runtime, no caches.
+#pragma once
+
+#include "workload/workload.h"
+
+#define NO_CATEGORY UINT32_MAX
+#define ALL_IMAGES UINT64_MAX
+
+struct definition {
+    name_number selector;
+    uint32_t class_index;
+    uint32_t category; // index in `categories`, or NO_CATEGORY for the class's own method
+    uint32_t member;   // index in `members`
+    bool class_method;
+};
+
+struct resolver {
+    const struct workload *workload;
+    struct definition *definitions;
+    struct span *of_class; // each class's definitions in search order: the newest category's first
+};
+
+struct resolver *resolver_new(const struct workload *workload);
+void resolver_free(struct resolver *resolver);
+typedef struct resolver Resolver;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
+
+// The method that answers, or NULL, among the images that have arrived by send number `send` (or
+// ALL_IMAGES). A class message falls back on the root class's instance methods.
+const struct definition *resolver_find(const struct resolver *resolver, struct trace_message message,
+                                       uint64_t send);

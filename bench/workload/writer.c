@@ -1,0 +1,169 @@
+// Writes a workload's JSON. Keys that hold their default are left out.
+#include "support/error.h"
+#include "support/files.h"
+#include "workload/format.h"
+
+#include <yajl/yajl_gen.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+static void put_text(yajl_gen json, const char *text)
+{
+    yajl_gen_string(json, (const unsigned char *)text, strlen(text));
+}
+
+static void put_name(yajl_gen json, const struct workload *workload, const char *key, name_number name)
+{
+    if (name == NO_NAME)
+        return;
+    put_text(json, key);
+    put_text(json, workload_name(workload, name));
+}
+
+static void put_flag(yajl_gen json, const char *key, bool value)
+{
+    if (!value)
+        return;
+    put_text(json, key);
+    yajl_gen_bool(json, true);
+}
+
+static void put_count(yajl_gen json, const char *key, uint64_t value)
+{
+    if (value == 0)
+        return;
+    put_text(json, key);
+    yajl_gen_integer(json, (long long)value);
+}
+
+typedef void entry_writer(yajl_gen json, const struct workload *workload, uint32_t index);
+
+static void put_entries(yajl_gen json, const struct workload *workload, const char *key, struct span span,
+                        entry_writer *put)
+{
+    put_text(json, key);
+    yajl_gen_array_open(json);
+    for (uint32_t index = span.first; index < span.first + span.count; index++)
+        put(json, workload, index);
+    yajl_gen_array_close(json);
+}
+
+static void put_member(yajl_gen json, const struct workload *workload, uint32_t index)
+{
+    put_text(json, workload_name(workload, workload->members[index]));
+}
+
+static void put_members(yajl_gen json, const struct workload *workload, const struct span *members)
+{
+    static const char *const keys[] = {MEMBER_KEYS};
+    for (int kind = 0; kind < MEMBER_KINDS; kind++)
+        if (members[kind].count > 0)
+            put_entries(json, workload, keys[kind], members[kind], put_member);
+}
+
+static void put_class(yajl_gen json, const struct workload *workload, uint32_t index)
+{
+    const struct workload_class *class = &workload->classes[index];
+    yajl_gen_map_open(json);
+    put_name(json, workload, "name", class->name);
+    put_name(json, workload, "superclass", class->superclass_name);
+    put_flag(json, "placeholder", class->placeholder);
+    put_members(json, workload, class->members);
+    yajl_gen_map_close(json);
+}
+
+static void put_category(yajl_gen json, const struct workload *workload, uint32_t index)
+{
+    const struct workload_category *category = &workload->categories[index];
+    yajl_gen_map_open(json);
+    put_name(json, workload, "name", category->name);
+    put_name(json, workload, "class", category->class_name);
+    put_members(json, workload, category->members);
+    yajl_gen_map_close(json);
+}
+
+static void put_image(yajl_gen json, const struct workload *workload, uint32_t index)
+{
+    const struct workload_image *image = &workload->images[index];
+    yajl_gen_map_open(json);
+    put_name(json, workload, "name", image->name);
+    put_flag(json, "late", image->late);
+    put_flag(json, "prelinked", image->prelinked);
+    put_count(json, "loaded_before_send", image->loaded_before_send);
+    put_entries(json, workload, "classes", image->classes, put_class);
+    put_entries(json, workload, "categories", image->categories, put_category);
+    if (image->selector_references.count > 0)
+        put_entries(json, workload, "selector_references", image->selector_references, put_member);
+    yajl_gen_map_close(json);
+}
+
+static void put_message(yajl_gen json, const struct workload *workload, uint32_t index)
+{
+    const struct trace_message *message = &workload->messages[index];
+    yajl_gen_array_open(json);
+    put_text(json, message->to_class ? "+" : "-");
+    put_text(json, workload_name(workload, workload->classes[message->receiver].name));
+    if (message->implementer == NO_NAME)
+        yajl_gen_null(json);
+    else
+        put_text(json, workload_name(workload, message->implementer));
+    put_text(json, workload_name(workload, message->selector));
+    yajl_gen_array_close(json);
+}
+
+static void put_trace(yajl_gen json, const struct workload *workload)
+{
+    g_autofree char *sends = sends_encode(workload);
+    put_text(json, "trace");
+    yajl_gen_map_open(json);
+    put_flag(json, "made_up", workload->trace_is_made_up);
+    put_entries(json, workload, "messages", (struct span){0, workload->message_count}, put_message);
+    put_count(json, "count", workload->send_count);
+    put_text(json, "sends");
+    put_text(json, sends);
+    yajl_gen_map_close(json);
+}
+
+static bool write_gzip(const char *path, const unsigned char *text, size_t size, GError **error)
+{
+    const int with_gzip_header = MAX_WBITS + 16;
+    z_stream stream = {.next_in = text, .avail_in = (uInt)size};
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, with_gzip_header, MAX_MEM_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return failure(error, "cannot write %s: out of memory", path);
+    stream.avail_out = (uInt)deflateBound(&stream, size);
+    g_autofree unsigned char *packed = g_malloc(stream.avail_out);
+    stream.next_out = packed;
+    deflate(&stream, Z_FINISH); // cannot fail, given deflateBound()'s room
+    deflateEnd(&stream);
+    return file_write(path, packed, stream.total_out, error);
+}
+
+bool workload_write(const struct workload *workload, const char *path, GError **error)
+{
+    bool gzip = g_str_has_suffix(path, ".gz");
+    yajl_gen json = yajl_gen_alloc(NULL);
+    yajl_gen_config(json, yajl_gen_beautify, !gzip);
+    yajl_gen_config(json, yajl_gen_indent_string, " ");
+    yajl_gen_map_open(json);
+    put_text(json, "format");
+    put_text(json, WORKLOAD_FORMAT);
+    put_count(json, "version", WORKLOAD_VERSION);
+    put_name(json, workload, "name", workload->name);
+    put_entries(json, workload, "images", (struct span){0, workload->image_count}, put_image);
+    if (workload->send_count > 0)
+        put_trace(json, workload);
+    yajl_gen_map_close(json);
+
+    const unsigned char *text;
+    size_t size;
+    yajl_gen_get_buf(json, &text, &size);
+    bool written;
+    if (size > WORKLOAD_FILE_LIMIT)
+        written = failure(error, "cannot write %s: the workload is larger than the limit of %d MiB", path,
+                          WORKLOAD_FILE_LIMIT >> 20);
+    else
+        written = gzip ? write_gzip(path, text, size, error) : file_write(path, text, size, error);
+    yajl_gen_free(json);
+    return written;
+}
