@@ -6,9 +6,6 @@ enum {
     FILE_LIMIT = 128 << 20
 };
 
-// No measurement is near these, and between them ratios and sums cannot overflow.
-static const double SMALLEST_SAMPLE = 1e-9, LARGEST_SAMPLE = 1e18;
-
 enum {
     OBJECT = 1 << JSON_OBJECT,
     ARRAY = 1 << JSON_ARRAY,
@@ -152,10 +149,9 @@ static bool read_samples(struct result_case *entry, const json_t *samples, GErro
 {
     for (size_t index = 0; index < json_array_size(samples); index++) {
         double value = json_number_value(json_array_get(samples, index));
-        if (value != 0 && (value < SMALLEST_SAMPLE || value > LARGEST_SAMPLE))
-            return bad_input(error, ".samples[%zu] must be 0, or between %g and %g", index, SMALLEST_SAMPLE,
-                             LARGEST_SAMPLE);
         case_add_sample(entry, value);
+        if (entry->status != CASE_OK)
+            return bad_input(error, ".samples[%zu] must be from 0 to 1e18", index);
     }
     return entry->samples->len > 0 || bad_input(error, " is ok but has no samples");
 }

@@ -1,7 +1,5 @@
 #include "results/result.h"
 
-#include <math.h>
-
 static void case_free(void *pointer)
 {
     struct result_case *entry = pointer;
@@ -131,8 +129,11 @@ char *case_params_text(json_t *params)
 
 void case_add_sample(struct result_case *entry, double value)
 {
-    if (!isfinite(value) || value < 0)
-        case_fail(entry, CASE_FAILED, "the measurement was negative or not a number");
+    // Within these bounds, which no measurement comes near, ratios cannot overflow.
+    if (!(value >= 0 && value <= 1e18))
+        case_fail(entry, CASE_FAILED, "the measurement was negative, absurdly large or not a number");
+    if (value < 1e-9)
+        value = 0;
     if (entry->status == CASE_OK)
         g_array_append_val(entry->samples, value);
 }

@@ -9,8 +9,7 @@ enum {
 
 static json_t *sample_to_json(double value)
 {
-    bool whole = (value >= 1e4 || value == round(value)) && value < 0x1p63;
-    return whole ? json_integer(llround(value)) : json_real(value);
+    return value >= 1e4 || value == round(value) ? json_integer(llround(value)) : json_real(value);
 }
 
 static json_t *case_to_json(const struct result_case *entry)
