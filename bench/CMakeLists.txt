@@ -6,7 +6,7 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
 add_library(bench STATIC)
 target_include_directories(bench PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(bench PUBLIC _GNU_SOURCE DISPATCHBENCH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(bench PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZLIB m)
+target_link_libraries(bench PUBLIC dispatchbench-core PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZLIB m)
 
 # The program finds its helpers and data beside itself, in the build tree and once installed.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
