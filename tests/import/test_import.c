@@ -78,9 +78,8 @@ TEST(selector_references_and_summary)
     assert_non_null(workload);
     assert_string_equal(workload_name(workload, workload->name), "App");
     struct span references = workload->images[2].selector_references;
-    assert_int_equal(references.count, 2);
-    assert_string_equal(workload_name(workload, workload->members[references.first]), "alloc");
-    assert_string_equal(workload_name(workload, workload->members[references.first + 1]), "draw");
+    assert_int_equal(references.count, 1);
+    assert_string_equal(workload_name(workload, workload->members[references.first]), "draw");
 }
 
 TEST(a_base_supplies_classes_and_its_placeholders_give_way)

@@ -175,7 +175,7 @@ TEST(damage_is_named)
     assert_edit_refused(file, 36, 4, 0, "damaged: a load command is too short at offset 0x20");
     assert_edit_refused(file, command_offset(file, SYMBOL_TABLE) + 12, 4, UINT32_MAX, "the symbol table");
     assert_edit_refused(file, section_offset(file, "__objc_classlist"), 4, 0x7000000, "to address 0x7000020");
-    assert_edit_refused(file, section_offset(file, "__objc_classname"), 1, 0xff, "not UTF-8");
+    assert_edit_refused(file, section_offset(file, "__objc_methname"), 1, 0xff, "not UTF-8");
     assert_edit_refused(file, methods, 2, 0, "entries are too small");
     assert_edit_refused(file, methods + 4, 4, UINT32_MAX, "more entries than the file could hold");
     g_byte_array_set_size(file, file->len - 1);
