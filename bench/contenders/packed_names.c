@@ -1,0 +1,96 @@
+#include "contenders/packed_names.h"
+
+#include <string.h>
+
+struct copy {
+    size_t offset;
+    uint32_t stamp; // which image made it
+};
+
+// It runs twice: first with no text, to measure.
+struct packer {
+    const struct workload *workload;
+    struct packed_names names;
+    struct copy *copies; // the newest one of each name
+    uint32_t stamp;
+    size_t used;
+};
+
+static const char *pack_name(struct packer *packer, name_number name)
+{
+    char *text = packer->names.text;
+    struct copy *copy = &packer->copies[name];
+    if (copy->stamp != packer->stamp) {
+        const char *source = workload_name(packer->workload, name);
+        size_t size = strlen(source) + 1;
+        *copy = (struct copy){packer->used, packer->stamp};
+        if (text)
+            memcpy(text + packer->used, source, size);
+        packer->used += size;
+    }
+    return text ? text + copy->offset : NULL;
+}
+
+static void pack_lists(struct packer *packer, const struct span *lists, const struct span *end)
+{
+    for (const struct span *list = lists; list < end; list++)
+        for (uint32_t member = list->first; member < list->first + list->count; member++)
+            packer->names.of_member[member] = pack_name(packer, packer->workload->members[member]);
+}
+
+static void pack_members(struct packer *packer, const struct workload_image *image, enum member_kind first,
+                         enum member_kind end)
+{
+    for (uint32_t index = 0; index < image->classes.count; index++) {
+        const struct span *lists = packer->workload->classes[image->classes.first + index].members;
+        pack_lists(packer, lists + first, lists + end);
+    }
+    for (uint32_t index = 0; index < image->categories.count; index++) {
+        const struct span *lists = packer->workload->categories[image->categories.first + index].members;
+        pack_lists(packer, lists + first, lists + end);
+    }
+}
+
+// Selectors stay together, as they do in a section of their own.
+static void pack_image(struct packer *packer, const struct workload_image *image)
+{
+    const struct workload *workload = packer->workload;
+    packer->stamp++;
+    pack_members(packer, image, INSTANCE_METHODS, PROTOCOLS);
+    pack_lists(packer, &image->selector_references, &image->selector_references + 1);
+    pack_members(packer, image, PROTOCOLS, MEMBER_KINDS);
+    for (uint32_t index = image->classes.first; index < image->classes.first + image->classes.count; index++)
+        packer->names.of_class[index] = pack_name(packer, workload->classes[index].name);
+    for (uint32_t index = image->categories.first; index < image->categories.first + image->categories.count;
+         index++)
+        packer->names.of_category[index] = pack_name(packer, workload->categories[index].name);
+}
+
+static void pack_images(struct packer *packer)
+{
+    packer->used = 0;
+    for (uint32_t index = 0; index < packer->workload->image_count; index++)
+        pack_image(packer, &packer->workload->images[index]);
+}
+
+struct packed_names packed_names_new(const struct workload *workload)
+{
+    g_autofree struct copy *copies = g_new0(struct copy, workload->name_count);
+    struct packer packer = {.workload = workload, .copies = copies};
+    packer.names.of_member = g_new0(const char *, workload->member_count);
+    packer.names.of_class = g_new0(const char *, workload->class_count);
+    packer.names.of_category = g_new0(const char *, workload->category_count);
+    pack_images(&packer);
+    packer.names.text = g_malloc(packer.used);
+    pack_images(&packer);
+    return packer.names;
+}
+
+void packed_names_clear(struct packed_names *names)
+{
+    g_free(names->of_member);
+    g_free(names->of_class);
+    g_free(names->of_category);
+    g_free(names->text);
+    *names = (struct packed_names){0};
+}

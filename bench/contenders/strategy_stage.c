@@ -1,0 +1,112 @@
+// A strategy, built in or plugged in, as a contender.
+#include "contenders/contender.h"
+#include "contenders/images.h"
+
+struct strategy_stage {
+    struct stage stage;
+    struct strategy_choice choice;
+    struct built_images *built;
+    db_object *instances;
+    GPtrArray *handles;
+};
+
+static struct strategy_stage *own(struct stage *stage)
+{
+    return (struct strategy_stage *)stage;
+}
+
+static bool ensure_runtime(struct stage *stage)
+{
+    if (stage->runtime)
+        return true;
+    const struct strategy_choice *choice = &own(stage)->choice;
+    struct db_runtime_options options = {.strategy = choice->strategy, .policy = choice->policy};
+    if (db_runtime_create(&options, &stage->runtime) != DB_OK)
+        return false;
+    if (choice->observer)
+        db_runtime_observe(stage->runtime, choice->observer, choice->observer_context);
+    return true;
+}
+
+static bool load(struct stage *stage, uint32_t first, uint32_t count)
+{
+    return ensure_runtime(stage) &&
+           db_runtime_load(stage->runtime, own(stage)->built->images + first, count) == DB_OK;
+}
+
+bool strategy_stage_prelink(struct stage *stage, uint32_t count)
+{
+    return ensure_runtime(stage) &&
+           db_runtime_prelink(stage->runtime, own(stage)->built->images, count) == DB_OK;
+}
+
+static struct call bind(struct stage *stage, uint32_t class_index, bool to_class, uint32_t reference)
+{
+    const struct built_images *built = own(stage)->built;
+    db_object *receiver =
+        to_class ? db_class_object(built->classes[class_index]) : &own(stage)->instances[class_index];
+    return (struct call){receiver, *built->references[reference]};
+}
+
+static void destroy(struct stage *stage)
+{
+    if (stage->runtime)
+        db_runtime_destroy(stage->runtime);
+    built_images_free(own(stage)->built);
+    g_free(own(stage)->instances);
+    g_ptr_array_unref(own(stage)->handles);
+    g_free(stage);
+}
+
+static bool add_method(struct stage *stage G_GNUC_UNUSED, struct call call, db_imp body)
+{
+    return db_class_add_method(call.receiver->isa, call.selector, body, METHOD_TYPES) == DB_OK;
+}
+
+static void *find_method(struct stage *stage, struct call call)
+{
+    db_method_handle *handle = g_new0(db_method_handle, 1);
+    g_ptr_array_add(own(stage)->handles, handle);
+    bool found = db_class_get_method(call.receiver->isa, call.selector, handle) == DB_OK && handle->method;
+    return found ? handle : NULL;
+}
+
+static void exchange(struct stage *stage G_GNUC_UNUSED, void *first_method, void *second_method)
+{
+    db_method_exchange(*(db_method_handle *)first_method, *(db_method_handle *)second_method);
+}
+
+static void *thread_begin(struct stage *stage)
+{
+    db_thread *thread = db_thread_register(stage->runtime);
+    if (!thread)
+        g_error("cannot register a thread: %s", db_status_text(DB_NO_MEMORY));
+    return thread;
+}
+
+static void thread_checkpoint(void *thread)
+{
+    db_thread_checkpoint(thread);
+}
+
+static void thread_end(void *thread)
+{
+    db_thread_unregister(thread);
+}
+
+struct stage *strategy_stage_new(struct strategy_choice choice, const struct workload *workload,
+                                 const struct bodies *bodies)
+{
+    static const struct stage_operations operations = {
+        load, bind, destroy, add_method, find_method, exchange, thread_begin, thread_checkpoint, thread_end};
+    struct strategy_stage *self = g_new(struct strategy_stage, 1);
+    *self = (struct strategy_stage){
+        .stage = {&operations, workload, choice.strategy->lookup, choice.strategy->send, NULL},
+        .choice = choice,
+        .built = built_images_new(workload, bodies),
+        .instances = g_new(db_object, workload->class_count),
+        .handles = g_ptr_array_new_with_free_func(g_free)};
+    for (uint32_t index = 0; index < workload->class_count; index++)
+        self->instances[index].isa = self->built->classes[index];
+    return &self->stage;
+}
