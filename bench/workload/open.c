@@ -3,10 +3,12 @@
 #include "support/files.h"
 #include "support/suggest.h"
 #include "workload/format.h"
+#include "workload/made_up.h"
 
 const struct bundled_workload bundled_workloads[] = {
     {"textedit", "GNUstep TextEdit starting and opening a file, with its recorded sends",
      "workloads/textedit.json.gz"},
+    {"app", "a seeded graph shaped like UIKit, with made-up sends", NULL},
     {"family", "three classes and five categories, small enough to follow by eye", "workloads/family.json"},
     {NULL, NULL, NULL},
 };
@@ -23,10 +25,11 @@ static struct workload *open_file(const char *path, GError **error)
 
 struct workload *workload_open(const char *name_or_path, uint64_t seed, GError **error)
 {
-    (void)seed;
     struct suggestion suggestion = {.typed = name_or_path};
     for (const struct bundled_workload *bundled = bundled_workloads; bundled->name; bundled++) {
         if (strcmp(bundled->name, name_or_path) == 0) {
+            if (!bundled->file)
+                return make_up_app(seed);
             g_autofree char *path = bundled_path(bundled->file);
             return open_file(path, error);
         }

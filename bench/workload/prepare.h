@@ -28,3 +28,9 @@ struct workload *workload_prepare(const char *name_or_path, const char *log_path
 // A few lines for the terminal, each ended by a newline: the workload's size, how many sends agreed, what
 // was skipped or left out, and what is made up or unknown. The user's text in them is already printable.
 char *preparation_describe(const struct workload *workload, const struct preparation *preparation);
+
+// Counts the sends that agree with the real runtime's choice, each late image arriving at its place.
+void workload_count_agreement(const struct workload *workload, struct preparation *preparation);
+
+// Equal for workloads that would be replayed alike, whatever their names and however they were saved.
+uint64_t workload_digest(const struct workload *workload);

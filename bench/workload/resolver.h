@@ -29,3 +29,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
 // ALL_IMAGES). A class message falls back on the root class's instance methods.
 const struct definition *resolver_find(const struct resolver *resolver, struct trace_message message,
                                        uint64_t send);
+
+// Equal for messages with the same receiver, side and selector. Mixed, so that it hashes well.
+static inline uint64_t message_key(struct trace_message message)
+{
+    uint64_t key = (uint64_t)message.receiver << 33 | (uint64_t)message.selector << 1 | message.to_class;
+    key *= 0x9E3779B97F4A7C15;
+    return key ^ key >> 32;
+}

@@ -1,0 +1,134 @@
+#include "workload/prepare.h"
+
+#include "support/error.h"
+#include "workload/builder.h"
+#include "workload/log.h"
+#include "workload/made_up.h"
+
+#include <inttypes.h>
+
+// Counts the sends in [first, end), during which no image arrives. `uses` is all zero before and after.
+static void count_stretch(const struct resolver *resolver, size_t first, size_t end, uint32_t *uses,
+                          struct preparation *preparation)
+{
+    const struct workload *workload = resolver->workload;
+    for (size_t send = first; send < end; send++)
+        uses[workload->sends[send]]++;
+    for (size_t send = first; send < end; send++) {
+        uint32_t index = workload->sends[send];
+        if (uses[index] == 0)
+            continue;
+        struct trace_message message = workload->messages[index];
+        if (message.receiver != NO_CLASS && message.implementer != NO_NAME) {
+            const struct definition *found = resolver_find(resolver, message, first);
+            bool agreed = found && workload->classes[found->class_index].name == message.implementer;
+            *(agreed ? &preparation->agreed : &preparation->differed) += uses[index];
+        }
+        uses[index] = 0;
+    }
+}
+
+void workload_count_agreement(const struct workload *workload, struct preparation *preparation)
+{
+    g_autoptr(Resolver) resolver = resolver_new(workload);
+    g_autofree uint32_t *uses = g_new0(uint32_t, workload->message_count + 1);
+    size_t first = 0;
+    for (uint32_t index = 0; index < workload->image_count; index++) {
+        size_t end = CLAMP(workload->images[index].loaded_before_send, first, workload->send_count);
+        count_stretch(resolver, first, end, uses, preparation);
+        first = end;
+    }
+    count_stretch(resolver, first, workload->send_count, uses, preparation);
+}
+
+// What a message becomes, if not its new index.
+#define NOT_SEEN UINT32_MAX
+#define UNANSWERED (UINT32_MAX - 1)
+#define UNKNOWN_CLASS (UINT32_MAX - 2)
+
+static uint32_t keep_message(struct workload *workload, const struct resolver *resolver, GHashTable *kept,
+                             struct trace_message message)
+{
+    if (message.receiver == NO_CLASS)
+        return UNKNOWN_CLASS;
+    uint64_t key = message_key(message);
+    void *index;
+    if (g_hash_table_lookup_extended(kept, &key, NULL, &index))
+        return GPOINTER_TO_UINT(index);
+    if (!resolver_find(resolver, message, ALL_IMAGES))
+        return UNANSWERED;
+    g_hash_table_insert(kept, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(workload->message_count));
+    return builder_message(workload, message);
+}
+
+// Drops the sends that cannot be replayed and merges equal messages. Late images keep their places.
+static void keep_answerable(struct workload *workload, const struct resolver *resolver,
+                            struct preparation *preparation)
+{
+    uint32_t old_count = workload->message_count;
+    g_autofree struct trace_message *old = g_steal_pointer(&workload->messages);
+    workload->message_count = 0;
+    g_autofree uint32_t *becomes = memset(g_new(uint32_t, old_count + 1), 0xFF, old_count * sizeof(uint32_t));
+    g_autoptr(GHashTable) kept = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+
+    size_t count = 0;
+    uint32_t image = 0;
+    for (size_t send = 0; send < workload->send_count; send++) {
+        for (; image < workload->image_count && workload->images[image].loaded_before_send <= send; image++)
+            workload->images[image].loaded_before_send = workload->images[image].late ? count : 0;
+        uint32_t *fate = &becomes[workload->sends[send]];
+        if (*fate == NOT_SEEN)
+            *fate = keep_message(workload, resolver, kept, old[workload->sends[send]]);
+        if (*fate == UNANSWERED)
+            preparation->unanswered++;
+        else if (*fate == UNKNOWN_CLASS)
+            preparation->unknown_class++;
+        else
+            workload->sends[count++] = *fate;
+    }
+    for (; image < workload->image_count; image++)
+        workload->images[image].loaded_before_send = workload->images[image].late ? count : 0;
+    workload->send_count = count;
+}
+
+static bool has_references(const struct workload *workload)
+{
+    for (uint32_t index = 0; index < workload->image_count; index++)
+        if (workload->images[index].selector_references.count > 0)
+            return true;
+    return false;
+}
+
+struct workload *workload_prepare(const char *name_or_path, const char *log_path, uint64_t seed,
+                                  struct preparation *preparation, GError **error)
+{
+    *preparation = (struct preparation){.built_from_log = log_path && !name_or_path};
+    const char *source = name_or_path ? name_or_path : log_path ? log_path : "textedit";
+    g_autoptr(Workload) workload =
+        preparation->built_from_log ? builder_new_for_file(source) : workload_open(source, seed, error);
+    if (!workload || (log_path && !log_read(workload, log_path, preparation, error)))
+        return NULL;
+
+    g_autoptr(Resolver) resolver = resolver_new(workload);
+    if (workload->send_count == 0)
+        make_up_trace(workload, resolver, seed);
+    else
+        workload_count_agreement(workload, preparation);
+    keep_answerable(workload, resolver, preparation);
+    if (workload->send_count == 0) {
+        if (preparation->unknown_class + preparation->unanswered == 0)
+            bad_input(error, "%s: no class has a method to send", source);
+        else
+            bad_input(error,
+                      "%s: none of the sends can be replayed on the workload %s: %" PRIu64
+                      " go to classes that it lacks, and %" PRIu64 " to methods that it lacks",
+                      log_path ? log_path : source, workload_name(workload, workload->name),
+                      preparation->unknown_class, preparation->unanswered);
+        return NULL;
+    }
+    preparation->made_up_references = !has_references(workload);
+    if (preparation->made_up_references)
+        make_up_references(workload, seed);
+    g_snprintf(preparation->digest, sizeof preparation->digest, "%016" PRIx64, workload_digest(workload));
+    return g_steal_pointer(&workload);
+}
