@@ -95,7 +95,7 @@ static void copy_base(struct linker *linker)
         struct workload_image *copy =
             builder_image(linker->workload, builder_copy_name(linker->workload, base, image->name));
         copy->late = image->late;
-        copy->prelinked = image->prelinked;
+        copy->prelinked = true; // system libraries come from the shared cache
         builder_copy_members(linker->workload, &copy->selector_references, base, image->selector_references);
         for (uint32_t class = image->classes.first; class < image->classes.first + image->classes.count;
              class ++) {
