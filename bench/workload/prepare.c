@@ -99,6 +99,24 @@ static bool has_references(const struct workload *workload)
     return false;
 }
 
+// A program can send selectors that it made from strings, which no image refers to.
+static void refer_to_sent_selectors(struct workload *workload)
+{
+    g_autofree bool *referred = g_new0(bool, workload->name_count);
+    for (uint32_t index = 0; index < workload->image_count; index++) {
+        struct span references = workload->images[index].selector_references;
+        for (uint32_t offset = 0; offset < references.count; offset++)
+            referred[workload->members[references.first + offset]] = true;
+    }
+    for (uint32_t index = 0; index < workload->message_count; index++) {
+        name_number selector = workload->messages[index].selector;
+        if (!referred[selector])
+            builder_member(workload, &workload->images[workload->image_count - 1].selector_references,
+                           selector);
+        referred[selector] = true;
+    }
+}
+
 struct workload *workload_prepare(const char *name_or_path, const char *log_path, uint64_t seed,
                                   struct preparation *preparation, GError **error)
 {
@@ -129,6 +147,8 @@ struct workload *workload_prepare(const char *name_or_path, const char *log_path
     preparation->made_up_references = !has_references(workload);
     if (preparation->made_up_references)
         make_up_references(workload, seed);
+    else
+        refer_to_sent_selectors(workload);
     g_snprintf(preparation->digest, sizeof preparation->digest, "%016" PRIx64, workload_digest(workload));
     return g_steal_pointer(&workload);
 }

@@ -20,8 +20,9 @@ struct preparation {
 
 // Opens the workload and gives it the sends of `log_path`, else its own, else a seeded made-up trace.
 // Either may be NULL: with only a log, the classes are built from it; with neither, it is "textedit".
-// Afterwards the workload has selector references and at least one send, and `messages` are distinct by
-// receiver, side and selector, in order of first use, and all answered once every image is loaded.
+// Afterwards there is at least one send, some image refers to every selector sent, and `messages` are
+// distinct by receiver, side and selector, in order of first use, and all answered once every image is
+// loaded.
 struct workload *workload_prepare(const char *name_or_path, const char *log_path, uint64_t seed,
                                   struct preparation *preparation, GError **error);
 

@@ -1,0 +1,54 @@
+// The shared memory in which recorded processes leave their data for `dispatchbench record`.
+// What is stored there outlives the process, so one that is killed loses nothing.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+// Holds the path of the spool's file.
+#define SPOOL_VARIABLE "DISPATCHBENCH_SPOOL"
+
+enum {
+    // The file is sparse: only what is written takes memory.
+    SPOOL_HEADER_SIZE = 1 << 16,
+    SPOOL_PROCESSES = 64,
+    JOURNAL_SIZE = 256 << 20,
+    MESSAGE_LIMIT = 4000000,
+    // A thread takes a chunk at a time, so threads share nothing on the way of a send.
+    CHUNK_SENDS = 256,
+    CHUNK_LIMIT = 976562 // 250 million sends
+};
+
+struct spool_header {
+    atomic_uint process_count;
+};
+
+// One for each process that uses Objective-C, after the header.
+struct spool {
+    _Alignas(SPOOL_HEADER_SIZE) char program[256];
+    atomic_uint chunk_count;
+    atomic_uint journal_size; // covers whole batches of events only
+    atomic_uint full;         // a limit was reached, and the recording stops there
+    char journal[JOURNAL_SIZE];
+    uint32_t chunks[CHUNK_LIMIT][CHUNK_SENDS]; // message numbers, from 1; 0 is an unused place
+};
+
+// An event in the journal is its kind as one byte, a 32-bit number, and two zero-ended strings.
+// A change to the graph is a batch that starts with one of the first three kinds.
+enum event_kind {
+    EVENT_START_MODULE,    // image name
+    EVENT_LATE_MODULE,     // image name; the number is the first chunk that follows it
+    EVENT_ADDITION,        // a class or method made by the program; the number is as above
+    EVENT_CLASS,           // name, superclass or ""
+    EVENT_CATEGORY,        // name, class
+    EVENT_INSTANCE_METHOD, // these three belong to the last class or category
+    EVENT_CLASS_METHOD,
+    EVENT_PROTOCOL,
+    EVENT_REFERENCE, // selector
+    EVENT_MESSAGE,   // receiver, implementer or "" if forwarded; the number is 1 for a class receiver
+    EVENT_SELECTOR   // of the oldest message that has none yet
+};
+
+enum {
+    EVENT_HEADER_SIZE = 1 + sizeof(uint32_t)
+};
