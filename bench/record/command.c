@@ -198,8 +198,6 @@ int command_record(int argc, char **argv, GError **error)
                        "Runs a program that uses GCC's Objective-C runtime, and saves its classes and sends.",
                        entries, error))
         return STATUS_BAD_INPUT;
-    g_autofree char **program = g_new0(char *, (size_t)argc);
-    memcpy(program, argv + 1, (size_t)(argc - 1) * sizeof *argv);
-    request.program = program[0] && strcmp(program[0], "--") == 0 ? program + 1 : program;
+    request.program = argv + 1;
     return check_request(&request, error) ? record(&request, error) : STATUS_BAD_INPUT;
 }
