@@ -67,7 +67,8 @@ static void begin_change(struct converter *converter, const struct event *event)
     if (workload->image_count > 0) {
         const struct workload_image *last = &workload->images[workload->image_count - 1];
         place = MAX(place, last->loaded_before_send);
-        if (last->late == late && converter->source == event->first && place == last->loaded_before_send)
+        if (last->late == late && converter->source == event->first &&
+            (event->first != NO_NAME || place == last->loaded_before_send))
             return;
         finish_image(converter);
     }

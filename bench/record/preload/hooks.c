@@ -97,7 +97,7 @@ static void add_module(const struct gcc_module *module)
 {
     Dl_info found;
     struct link_map *object = NULL;
-    const char *path = "modules built in memory";
+    const char *path = ""; // a module built in memory is an addition
     if (dladdr1(module, &found, (void **)&object, RTLD_DL_LINKMAP))
         path = found.dli_fname;
     while (object && object != last_start_object)
