@@ -1,0 +1,158 @@
+// Matches the cases of two results, and decides which differences fail the gate.
+#include "compare/comparison.h"
+
+#include <math.h>
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[VERDICT_COUNT] = {
+        "newly_failing", "slower",        "faster",  "inconclusive", "unchanged",
+        "fixed",         "still_failing", "changed", "missing",      "added"};
+    return names[verdict];
+}
+
+void comparison_note(struct comparison *comparison, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(comparison->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static char *value_text(const json_t *value)
+{
+    return json_is_string(value) ? g_strdup(json_string_value(value))
+           : value               ? g_strdup_printf("%lld", json_integer_value(value))
+                                 : g_strdup("unknown");
+}
+
+static void note_difference(struct comparison *comparison, const char *name, const json_t *old,
+                            const json_t *new)
+{
+    g_autofree char *before = value_text(old), *after = value_text(new);
+    if (strcmp(before, after) != 0)
+        comparison_note(comparison, "Different %s: was %s, now %s.", name, before, after);
+}
+
+static void note_contexts(struct comparison *comparison)
+{
+    static const char *const keys[][2] = {
+        {"cpu", "CPU"},           {"cores", "number of cores"}, {"system", "system"},
+        {"compiler", "compiler"}, {"flags", "compiler flags"},  {"seed", "seed"},
+        {"mode", "mode"}};
+    json_t *old = comparison->old->context, *new = comparison->new->context, *version;
+    for (size_t index = 0; index < G_N_ELEMENTS(keys); index++)
+        note_difference(comparison, keys[index][1], json_object_get(old, keys[index][0]),
+                        json_object_get(new, keys[index][0]));
+    const char *library;
+    json_object_foreach(json_object_get(old, "libraries"), library, version)
+    {
+        const json_t *now = json_object_get(json_object_get(new, "libraries"), library);
+        if (now)
+            note_difference(comparison, library, version, now);
+    }
+    if (json_is_true(json_object_get(old, "interrupted")))
+        comparison_note(comparison, "The old run was interrupted.");
+    if (json_is_true(json_object_get(new, "interrupted")))
+        comparison_note(comparison, "The new run was interrupted.");
+}
+
+// Cases that are ok in both results stay inconclusive until their samples are judged.
+static enum verdict match(const struct comparison *comparison, const struct result_case *old,
+                          const struct result_case *new)
+{
+    if (!old || !new)
+        return old ? VERDICT_MISSING : VERDICT_ADDED;
+    if (old->unit != new->unit || strcmp(result_workload_digest(comparison->old, old->workload),
+                                         result_workload_digest(comparison->new, new->workload)) != 0)
+        return VERDICT_CHANGED;
+    if (old->status == CASE_OK)
+        return new->status == CASE_OK ? VERDICT_INCONCLUSIVE : VERDICT_NEWLY_FAILING;
+    return new->status == CASE_OK ? VERDICT_FIXED : VERDICT_STILL_FAILING;
+}
+
+static struct row *add_row(struct comparison *comparison, const struct result_case *old,
+                           const struct result_case *new)
+{
+    struct row *row = g_new(struct row, 1);
+    *row = (struct row){old,
+                        new,
+                        match(comparison, old, new),
+                        .change = {NAN, NAN, NAN},
+                        .drift = 1,
+                        .counts = g_array_new(FALSE, FALSE, sizeof(struct count_change))};
+    g_ptr_array_add(comparison->rows, row);
+    return row;
+}
+
+static void row_free(void *row)
+{
+    g_array_unref(((struct row *)row)->counts);
+    g_free(row);
+}
+
+static void compare_counts(struct row *row, struct gate gate)
+{
+    const char *name;
+    json_t *old;
+    json_object_foreach(row->old->counts, name, old)
+    {
+        const json_t *new = json_object_get(row->new->counts, name);
+        if (!new || json_equal(old, new))
+            continue;
+        struct count_change change = {name, json_integer_value(old), json_integer_value(new), false};
+        change.regression = gate.counts && (double)change.new - (double)change.old >
+                                               fabs((double)change.old) * gate.threshold;
+        row->regression |= change.regression;
+        g_array_append_val(row->counts, change);
+    }
+}
+
+static int compare_rows(const void *left_pointer, const void *right_pointer)
+{
+    const struct row *left = *(struct row *const *)left_pointer, *right = *(struct row *const *)right_pointer;
+    if (left->verdict != right->verdict)
+        return (int)left->verdict - (int)right->verdict;
+    double left_size = fabs(log(left->change.value)), right_size = fabs(log(right->change.value));
+    return (left_size < right_size) - (left_size > right_size);
+}
+
+struct comparison *comparison_new(const struct result *old, const struct result *new, struct gate gate)
+{
+    struct comparison *comparison = g_new(struct comparison, 1);
+    *comparison = (struct comparison){old, new, gate, .rows = g_ptr_array_new_with_free_func(row_free),
+                                      .notes = g_ptr_array_new_with_free_func(g_free)};
+    note_contexts(comparison);
+
+    g_autoptr(GPtrArray) measured = g_ptr_array_new();
+    for (size_t index = 0; index < new->cases->len; index++) {
+        const struct result_case *entry = result_case_at(new, index);
+        struct row *row = add_row(comparison, result_find(old, case_identity(entry)), entry);
+        if (row->verdict == VERDICT_INCONCLUSIVE) {
+            compare_counts(row, gate);
+            g_ptr_array_add(measured, row);
+        }
+    }
+    for (size_t index = 0; index < old->cases->len; index++)
+        if (!result_find(new, case_identity(result_case_at(old, index))))
+            add_row(comparison, result_case_at(old, index), NULL);
+    judge_samples(comparison, measured);
+
+    for (size_t index = 0; index < comparison->rows->len; index++) {
+        struct row *row = comparison->rows->pdata[index];
+        bool gated = gate.times || strcmp(row_case(row)->unit, "bytes") == 0;
+        row->regression |= row->verdict == VERDICT_NEWLY_FAILING || (row->verdict == VERDICT_SLOWER && gated);
+        comparison->regressions += row->regression;
+        comparison->matched += row->verdict < VERDICT_CHANGED;
+        comparison->totals[row->verdict]++;
+    }
+    g_ptr_array_sort(comparison->rows, compare_rows);
+    return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    g_ptr_array_unref(comparison->rows);
+    g_ptr_array_unref(comparison->notes);
+    g_free(comparison);
+}
