@@ -18,8 +18,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SPOOL_FILE_SIZE (SPOOL_HEADER_SIZE + SPOOL_PROCESSES * sizeof(struct spool))
-
 struct request {
     char *out, *name;
     gboolean quiet;
@@ -35,8 +33,8 @@ static void request_clear(struct request *request)
 
 static struct spool *map_spool(const struct request *request, size_t index)
 {
-    void *spool = mmap(NULL, sizeof(struct spool), PROT_READ, MAP_SHARED, request->spool_file,
-                       (off_t)(SPOOL_HEADER_SIZE + index * sizeof(struct spool)));
+    void *spool =
+        mmap(NULL, sizeof(struct spool), PROT_READ, MAP_SHARED, request->spool_file, spool_offset(index));
     return spool == MAP_FAILED ? NULL : spool;
 }
 
@@ -148,7 +146,7 @@ static int record(struct request *request, GError **error)
     int pipe_ends[2];
     pid_t saver = -1;
     request->spool_file = memfd_create("dispatchbench-spool", MFD_CLOEXEC);
-    if (request->spool_file < 0 || ftruncate(request->spool_file, (off_t)SPOOL_FILE_SIZE) != 0 ||
+    if (request->spool_file < 0 || ftruncate(request->spool_file, spool_offset(SPOOL_PROCESSES)) != 0 ||
         pipe2(pipe_ends, O_CLOEXEC) != 0 || (saver = fork()) < 0) {
         failure(error, "cannot start recording: %s", g_strerror(errno));
         return STATUS_FAILED;

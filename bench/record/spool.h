@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 // Holds the path of the spool's file.
 #define SPOOL_VARIABLE "DISPATCHBENCH_SPOOL"
@@ -25,13 +26,19 @@ struct spool_header {
 
 // One for each process that uses Objective-C, after the header.
 struct spool {
-    _Alignas(SPOOL_HEADER_SIZE) char program[256];
+    char program[256];
     atomic_uint chunk_count;
     atomic_uint journal_size; // covers whole batches of events only
     atomic_uint full;         // a limit was reached, and the recording stops there
     char journal[JOURNAL_SIZE];
     uint32_t chunks[CHUNK_LIMIT][CHUNK_SENDS]; // message numbers, from 1; 0 is an unused place
 };
+
+// Where a process's spool starts in the file: on a page boundary, whatever the size of a page.
+static inline off_t spool_offset(size_t index)
+{
+    return (off_t)(SPOOL_HEADER_SIZE * (1 + index * (sizeof(struct spool) / SPOOL_HEADER_SIZE + 1)));
+}
 
 // An event in the journal is its kind as one byte, a 32-bit number, and two zero-ended strings.
 // A change to the graph is a batch that starts with one of the first three kinds.

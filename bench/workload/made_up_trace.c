@@ -23,24 +23,30 @@ enum {
 static const struct quantile working_set_sizes[] = {{0, 48},    {0.1, 81},   {0.5, 152}, {0.75, 260},
                                                     {0.9, 424}, {0.95, 470}, {1, 800}};
 
+// Some of a class's methods are far more popular than others. Only the runtime calls +load and +initialize.
+static const struct definition *pick_own_method(GRand *random, const struct resolver *resolver,
+                                                struct span span)
+{
+    // A large prime scatters the popular ones over the lists.
+    uint64_t start = span.count ? (uint64_t)(random_rank(random, span.count) + 1) * G_MAXINT32 : 0;
+    for (uint32_t step = 0; step < span.count; step++) {
+        const struct definition *method = &resolver->definitions[span.first + (start + step) % span.count];
+        const char *name = workload_name(resolver->workload, method->selector);
+        if (!method->class_method || (strcmp(name, "load") != 0 && strcmp(name, "initialize") != 0))
+            return method;
+    }
+    return NULL;
+}
+
 // A method of the class or, half the time at each step, of a class further up.
 static const struct definition *pick_method(GRand *random, const struct resolver *resolver, uint32_t receiver)
 {
-    const struct workload *workload = resolver->workload;
     const struct definition *picked = NULL;
-    for (uint32_t index = receiver; index != NO_CLASS; index = workload->classes[index].superclass) {
-        struct span span = resolver->of_class[index];
-        if (span.count == 0)
-            continue;
-        // Some methods are far more popular than others. A large prime scatters them over the lists.
-        uint64_t scattered = (uint64_t)(random_rank(random, span.count) + 1) * G_MAXINT32 % span.count;
-        const struct definition *method = &resolver->definitions[span.first + scattered];
-        const char *name = workload_name(workload, method->selector);
-        // Only the runtime calls these two.
-        if (method->class_method && (strcmp(name, "load") == 0 || strcmp(name, "initialize") == 0))
-            continue;
-        picked = method;
-        if (g_rand_boolean(random))
+    for (uint32_t index = receiver; index != NO_CLASS;
+         index = resolver->workload->classes[index].superclass) {
+        const struct definition *method = pick_own_method(random, resolver, resolver->of_class[index]);
+        picked = method ? method : picked;
+        if (method && g_rand_boolean(random))
             break;
     }
     return picked;

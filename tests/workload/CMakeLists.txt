@@ -1,0 +1,16 @@
+add_cmocka_test(workload SOURCES test_workload.c support.c LIBRARIES test-support)
+add_cmocka_test(trace SOURCES test_trace.c support.c LIBRARIES test-support)
+add_cmocka_test(made-up SOURCES test_made_up.c support.c LIBRARIES test-support)
+
+if(DISPATCHBENCH_FUZZ)
+  # The readers are compiled again here, with the coverage that guides the fuzzer.
+  set(readers builder.c infer.c log.c prepare.c reader.c resolver.c sends.c tokens.c validate.c)
+  list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/bench/workload/)
+  foreach(input trace workload)
+    add_executable(fuzz-${input} fuzz_${input}.c ${readers})
+    set_target_properties(fuzz-${input} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    target_compile_options(fuzz-${input} PRIVATE -fsanitize=fuzzer)
+    target_link_options(fuzz-${input} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzz-${input} PRIVATE bench)
+  endforeach()
+endif()

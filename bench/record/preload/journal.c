@@ -33,9 +33,9 @@ static void leave_environment(void)
     memmove(entry, rest, strlen(rest) + 1);
 }
 
-static void *map_part(int file, size_t offset, size_t size)
+static void *map_part(int file, off_t offset, size_t size)
 {
-    void *part = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
+    void *part = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
     if (part == MAP_FAILED)
         return NULL;
     madvise(part, size, MADV_DONTDUMP);
@@ -51,7 +51,7 @@ static struct spool *claim_spool(int file)
     munmap(header, SPOOL_HEADER_SIZE);
     if (index >= SPOOL_PROCESSES || !sends_open())
         return NULL;
-    return map_part(file, SPOOL_HEADER_SIZE + index * sizeof(struct spool), sizeof(struct spool));
+    return map_part(file, spool_offset(index), sizeof(struct spool));
 }
 
 static void stop_in_child(void)
