@@ -1,3 +1,12 @@
-add_library(dispatchbench-core INTERFACE)
-add_library(dispatchbench::dispatchbench ALIAS dispatchbench-core)
-target_include_directories(dispatchbench-core INTERFACE include ../attach/include)
+# xxHash is used as a header, so the library needs nothing at run time but libc.
+find_path(XXHASH_FOLDER xxhash.h REQUIRED)
+
+add_library(dispatchbench-dispatch OBJECT
+  arena.c classes.c heap.c initialize.c lists.c messaging.c name_set.c observer.c reclaim.c runtime_state.c
+  selectors.c status.c strategies.c vector.c
+  strategies/linear.c
+  strategies/binary.c
+  strategies/objc4.c)
+target_include_directories(dispatchbench-dispatch PUBLIC include . PRIVATE ${XXHASH_FOLDER})
+target_compile_definitions(dispatchbench-dispatch PUBLIC _GNU_SOURCE DB_BUILT_IN)
+target_compile_options(dispatchbench-dispatch PUBLIC -fno-semantic-interposition -fno-plt)

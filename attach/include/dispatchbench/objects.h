@@ -20,7 +20,7 @@ void db_release(db_object *object);
 // An autorelease pool: references that last until it is drained. Ready for use when zeroed; for one thread
 // and one runtime.
 typedef struct db_pool {
-    db_object **objects;
+    void **objects;
     size_t count, capacity;
 } db_pool;
 void db_pool_drain(db_pool *pool);

@@ -72,7 +72,8 @@ struct db_strategy {
     // Drops or corrects every answer that the change makes stale. It cannot fail.
     void (*invalidate)(db_runtime *runtime, const struct db_change *change);
 
-    // Readies a list, once, before it is first searched. Default: db_unique_list.
+    // Readies a list, once, before it is first searched. Its names must stay strings. Default:
+    // db_unique_list, or nothing for a strategy with its own selectors.
     bool (*prepare_list)(db_runtime *runtime, db_method_list *list);
 
     // The first match in one class's own lists, or NULL. Default: a linear scan of uniqued lists.
@@ -88,7 +89,7 @@ struct db_strategy {
     void (*release_class)(db_class *cls);
     void (*release)(db_runtime *runtime);
 
-    const struct db_selector_hooks *selectors; // needs its own prepare_list and search_class
+    const struct db_selector_hooks *selectors; // needs its own search_class
 };
 
 // The built-in strategies, ended by NULL, and one of them by name or NULL.
@@ -160,6 +161,14 @@ DB_INLINE db_class *db_skip_subclasses(db_class *cls, const db_class *top)
 DB_INLINE db_class *db_next_class(db_class *cls, const db_class *top)
 {
     return cls->state->first_subclass ? cls->state->first_subclass : db_skip_subclasses(cls, top);
+}
+
+// Whether the subtree of the metaclass of `change->cls` is affected as well as the class's. A root's subtree
+// already holds it.
+DB_INLINE bool db_changes_metaclass_too(const struct db_change *change)
+{
+    return (change->kind == DB_SUPERCLASS_CHANGED || change->kind == DB_FLUSH_REQUESTED) && change->cls &&
+           change->cls->superclass && !change->cls->is_metaclass;
 }
 
 // Calls `visit` for each realized class whose answers the change may have made stale.

@@ -102,10 +102,11 @@ struct db_class {
     struct db_class_state *state; // NULL until realized
     db_runtime *runtime;          // NULL until its image is loaded
     const char *name;
-    db_list_array base[DB_LIST_KINDS]; // its own lists: none or one of each kind
-    uint32_t instance_bytes;
+    db_list_array base[DB_LIST_KINDS];        // its own lists: none or one of each kind
+    uint32_t variable_offset, variable_bytes; // its instance variables, after its superclasses'
     bool is_metaclass;
-    bool has_load, load_scheduled, chain_checked;
+    bool has_load, load_scheduled;
+    bool mapped, linked; // its name is known to the runtime; its superclasses are, too
 };
 
 static inline db_object *db_class_object(db_class *cls)

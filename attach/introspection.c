@@ -1,0 +1,90 @@
+// Reading a class's methods, properties and protocols.
+#include "attach_internal.h"
+
+static bool contains(const db_method_list *list, const db_method *method)
+{
+    return (uintptr_t)method - (uintptr_t)list->methods < list->count * sizeof *method;
+}
+
+db_method_handle db_own_method(db_class *cls, db_selector selector)
+{
+    db_method *method = cls->runtime->hooks.search_class(cls, selector);
+    if (!method)
+        return (db_method_handle){0};
+    void *const *list = db_class_lists(cls, DB_METHODS).items;
+    while (!contains(*list, method))
+        list++;
+    return (db_method_handle){cls, *list, method};
+}
+
+db_status db_class_get_method(db_class *cls, db_selector selector, db_method_handle *handle)
+{
+    *handle = (db_method_handle){0};
+    db_status status = db_class_realize(cls);
+    if (status != DB_OK)
+        return status;
+    db_runtime *runtime = cls->runtime;
+    db_lookup_quietly(cls, selector, true);
+    db_lock_for_search(runtime);
+    for (; cls && !handle->method; cls = cls->superclass)
+        *handle = db_own_method(cls, selector);
+    db_unlock(runtime);
+    return DB_OK;
+}
+
+db_imp db_method_imp(db_method_handle handle)
+{
+    if (!handle.method)
+        return NULL;
+    db_lock_for_search(handle.owner->runtime);
+    db_imp imp = handle.method->imp;
+    db_unlock(handle.owner->runtime);
+    return imp;
+}
+
+db_status db_class_list_methods(db_class *cls, db_method_handle *handles, size_t capacity, size_t *count)
+{
+    *count = 0;
+    db_status status = db_lock_realized(cls);
+    if (status != DB_OK)
+        return status;
+    struct db_lists lists = db_class_lists(cls, DB_METHODS);
+    for (size_t index = 0; index < lists.count; index++) {
+        db_method_list *list = lists.items[index];
+        for (uint32_t entry = 0; entry < list->count; entry++, ++*count)
+            if (*count < capacity)
+                handles[*count] = (db_method_handle){cls, list, &list->methods[entry]};
+    }
+    db_unlock(cls->runtime);
+    return DB_OK;
+}
+
+static db_status list_names(db_class *cls, enum db_list_kind kind, const char **names, size_t capacity,
+                            size_t *count)
+{
+    *count = 0;
+    db_status status = db_lock_realized(cls);
+    if (status != DB_OK)
+        return status;
+    // 680 has no class properties.
+    bool unsupported = kind == DB_PROPERTIES && cls->is_metaclass && db_follows_680(cls->runtime);
+    struct db_lists lists = db_class_lists(cls, kind);
+    for (size_t index = 0; !unsupported && index < lists.count; index++) {
+        const db_name_list *list = lists.items[index];
+        for (size_t entry = 0; entry < list->count; entry++, ++*count)
+            if (*count < capacity)
+                names[*count] = list->names[entry];
+    }
+    db_unlock(cls->runtime);
+    return DB_OK;
+}
+
+db_status db_class_list_properties(db_class *cls, const char **names, size_t capacity, size_t *count)
+{
+    return list_names(cls, DB_PROPERTIES, names, capacity, count);
+}
+
+db_status db_class_list_protocols(db_class *cls, const char **names, size_t capacity, size_t *count)
+{
+    return list_names(cls, DB_PROTOCOLS, names, capacity, count);
+}

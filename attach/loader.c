@@ -1,0 +1,242 @@
+// Mapping images into a runtime: objc4's _read_images and load_images.
+#include "attach_internal.h"
+
+struct batch {
+    db_runtime *runtime;
+    db_image *const *images;
+    size_t count;
+};
+
+static void adopt_class(db_runtime *runtime, db_class *cls)
+{
+    for (db_class *side = cls; side < cls + 2; side++) {
+        side->runtime = runtime;
+        atomic_init(&side->cache[0], runtime->hooks.empty_cache[0]);
+        atomic_init(&side->cache[1], runtime->hooks.empty_cache[1]);
+    }
+}
+
+static db_status adopt_images(struct batch batch)
+{
+    for (size_t index = 0; index < batch.count; index++)
+        if (batch.images[index]->runtime && batch.images[index]->runtime != batch.runtime)
+            return DB_INVALID_ARGUMENT;
+    for (size_t index = 0; index < batch.count; index++) {
+        db_image *image = batch.images[index];
+        if (image->runtime)
+            continue;
+        image->runtime = batch.runtime;
+        image->next_in_runtime = db_full(batch.runtime)->images;
+        db_full(batch.runtime)->images = image;
+    }
+    return DB_OK;
+}
+
+static bool is_linked(const db_runtime *runtime, const db_class *cls)
+{
+    return cls->linked && cls->runtime == runtime;
+}
+
+// Checks the chain above a class, and gives the metaclasses on it their superclasses and their isa.
+static db_status link_class(db_runtime *runtime, db_class *cls)
+{
+    db_class *top = cls;
+    for (size_t steps = 0; !is_linked(runtime, top) && top->superclass; steps++) {
+        top = top->superclass;
+        if (!top->mapped || top->runtime != runtime)
+            return DB_MISSING_SUPERCLASS;
+        if (steps > db_full(runtime)->classes.count)
+            return DB_SUPERCLASS_CYCLE;
+    }
+    db_class *root_metaclass = top->linked ? top->isa->isa : top->isa;
+    for (; cls && !cls->linked; cls = cls->superclass) {
+        cls->isa->isa = root_metaclass;
+        cls->isa->superclass = cls->superclass ? cls->superclass->isa : cls;
+        cls->linked = true;
+    }
+    return DB_OK;
+}
+
+// Names each class, and links it at once if it comes after its superclass. *unlinked counts the others.
+static db_status name_classes(db_image *image, size_t *unlinked)
+{
+    db_runtime *runtime = image->runtime;
+    for (size_t index = 0; index < image->classes.count; index++) {
+        db_class *cls = image->classes.items[index];
+        if (!db_class_table_insert(&db_full(runtime)->classes, cls))
+            return DB_DUPLICATE_CLASS;
+        if (!cls->runtime)
+            adopt_class(runtime, cls);
+        cls->mapped = true;
+        if (!cls->superclass || is_linked(runtime, cls->superclass))
+            link_class(runtime, cls);
+        else
+            ++*unlinked;
+    }
+    return DB_OK;
+}
+
+static db_status link_classes(db_image *image)
+{
+    db_status status = DB_OK;
+    for (size_t index = 0; status == DB_OK && index < image->classes.count; index++)
+        status = link_class(image->runtime, image->classes.items[index]);
+    return status;
+}
+
+static void forget_classes(db_image *image)
+{
+    for (size_t index = image->classes.count; index--;) {
+        db_class *cls = image->classes.items[index];
+        if (cls->mapped)
+            db_class_table_undo_insert(&db_full(image->runtime)->classes, cls);
+        cls->mapped = cls->linked = false;
+    }
+}
+
+// All or nothing.
+static db_status map_classes(struct batch batch)
+{
+    size_t count = 0, unlinked = 0;
+    for (size_t index = 0; index < batch.count; index++)
+        count += batch.images[index]->classes_mapped ? 0 : batch.images[index]->classes.count;
+    if (!db_class_table_reserve(&batch.runtime->head.heap, &db_full(batch.runtime)->classes, count))
+        return DB_NO_MEMORY;
+
+    db_status status = DB_OK;
+    for (size_t index = 0; count && status == DB_OK && index < batch.count; index++)
+        if (!batch.images[index]->classes_mapped)
+            status = name_classes(batch.images[index], &unlinked);
+    for (size_t index = 0; unlinked && status == DB_OK && index < batch.count; index++)
+        status = link_classes(batch.images[index]);
+    for (size_t index = batch.count; status != DB_OK && index--;)
+        if (!batch.images[index]->classes_mapped)
+            forget_classes(batch.images[index]);
+    for (size_t index = 0; status == DB_OK && index < batch.count; index++) {
+        if (!batch.images[index]->classes_mapped)
+            DB_OBSERVE(batch.runtime, DB_EVENT_IMAGE_MAPPED, .subject = batch.images[index]);
+        batch.images[index]->classes_mapped = true;
+    }
+    return status;
+}
+
+static db_status register_references(struct batch batch)
+{
+    size_t expected = 0;
+    for (size_t index = 0; index < batch.count; index++)
+        expected += batch.images[index]->references_registered ? 0 : batch.images[index]->reference_count;
+    if (!db_register_known_selectors(batch.runtime, expected))
+        return DB_NO_MEMORY;
+    for (size_t index = 0; expected && index < batch.count; index++) {
+        db_image *image = batch.images[index];
+        if (image->references_registered || !image->reference_count)
+            continue;
+        if (!batch.runtime->hooks.selectors->register_references(batch.runtime, image->references,
+                                                                 image->reference_count, expected))
+            return DB_NO_MEMORY;
+        image->references_registered = true;
+        expected -= image->reference_count;
+    }
+    return DB_OK;
+}
+
+static db_status realize_nonlazy_classes(struct batch batch)
+{
+    db_status status = DB_OK;
+    for (size_t index = 0; index < batch.count; index++) {
+        const struct db_vector *classes = &batch.images[index]->load_classes;
+        for (size_t item = 0; status == DB_OK && item < classes->count; item++)
+            status = db_realize(classes->items[item]);
+    }
+    return status;
+}
+
+static db_status add_categories(struct batch batch)
+{
+    for (size_t index = 0; index < batch.count; index++) {
+        db_image *image = batch.images[index];
+        for (; image->category_sides_done < 2 * image->categories.count; image->category_sides_done++) {
+            db_category *category = image->categories.items[image->category_sides_done / 2];
+            if (category->cls && !is_linked(batch.runtime, category->cls))
+                category->cls = NULL; // as the dynamic loader leaves a weak link
+            db_status status =
+                category->cls ? db_add_category_side(category, image->category_sides_done % 2) : DB_OK;
+            if (status != DB_OK)
+                return status;
+        }
+    }
+    return DB_OK;
+}
+
+static db_status map_images(struct batch batch)
+{
+    // A class with +load that is realized before the categories are read gets them one at a time. 951 avoids
+    // that for late images.
+    bool classes_first = db_follows_680(batch.runtime) || !db_full(batch.runtime)->launched;
+    db_status status = adopt_images(batch);
+    if (status == DB_OK)
+        status = register_references(batch);
+    if (status == DB_OK)
+        status = map_classes(batch);
+    if (status == DB_OK && classes_first)
+        status = realize_nonlazy_classes(batch);
+    if (status == DB_OK)
+        status = add_categories(batch);
+    if (status == DB_OK && !classes_first)
+        status = realize_nonlazy_classes(batch);
+    db_full(batch.runtime)->launched |= status == DB_OK;
+    return status;
+}
+
+static bool has_load_methods(const db_image *image)
+{
+    return image->load_classes.count || image->load_categories.count;
+}
+
+db_status db_runtime_load(db_runtime *runtime, db_image *const *images, size_t count)
+{
+    db_lock(runtime);
+    db_status status = map_images((struct batch){runtime, images, count});
+    db_unlock(runtime);
+    for (size_t index = 0; status == DB_OK && index < count; index++)
+        if (has_load_methods(images[index]))
+            status = db_run_load_methods(images[index]);
+    return status;
+}
+
+static bool prelink_list(db_runtime *runtime, db_method_list *list)
+{
+    return !list || db_prepare_list(runtime, list);
+}
+
+static bool prelink_image(db_runtime *runtime, db_image *image)
+{
+    for (size_t index = 0; !image->classes_mapped && index < image->classes.count; index++) {
+        db_class *cls = image->classes.items[index];
+        if (!cls->runtime)
+            adopt_class(runtime, cls);
+        for (db_class *side = cls; side < cls + 2; side++)
+            if (!prelink_list(runtime, side->base[DB_METHODS].word) ||
+                (runtime->hooks.prelink_class && !runtime->hooks.prelink_class(side)))
+                return false;
+    }
+    for (size_t index = 0; index < 2 * image->categories.count; index++) {
+        db_category *category = image->categories.items[index / 2];
+        if (!prelink_list(runtime, category->lists[index % 2][DB_METHODS]))
+            return false;
+    }
+    return true;
+}
+
+db_status db_runtime_prelink(db_runtime *runtime, db_image *const *images, size_t count)
+{
+    struct batch batch = {runtime, images, count};
+    db_lock(runtime);
+    db_status status = adopt_images(batch);
+    if (status == DB_OK)
+        status = register_references(batch);
+    for (size_t index = 0; status == DB_OK && index < count; index++)
+        status = prelink_image(runtime, images[index]) ? DB_OK : DB_NO_MEMORY;
+    db_unlock(runtime);
+    return status;
+}

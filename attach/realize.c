@@ -1,0 +1,140 @@
+// Realization: a class and its metaclass gain their writable state, and the categories that waited for them.
+#include "attach_internal.h"
+
+#include <string.h>
+
+// The models allocate what objc4 does: 680 one class_rw_t that holds the list arrays, and 951 a smaller one
+// with a class_rw_ext_t on demand. The other strategies take just what they need from an arena.
+enum {
+    CLASS_RW_680_BYTES = 64,
+    CLASS_RW_951_BYTES = 32,
+    CLASS_RW_EXT_951_BYTES = 48,
+    VARIABLE_ALIGNMENT = 16
+};
+_Static_assert(sizeof(struct db_class_state) == CLASS_RW_951_BYTES, "the state stands for class_rw_t");
+
+static size_t model_state_bytes(const db_runtime *runtime)
+{
+    return db_follows_680(runtime) ? CLASS_RW_680_BYTES : CLASS_RW_951_BYTES;
+}
+
+static void *allocate_state(db_runtime *runtime, size_t model_bytes, size_t needed_bytes)
+{
+    db_heap *heap = &runtime->head.heap;
+    if (db_models_objc4(runtime))
+        return db_allocate_zeroed(heap, model_bytes);
+    return db_arena_allocate(heap, &db_full(runtime)->class_states, needed_bytes, sizeof(void *));
+}
+
+bool db_ensure_attached_lists(db_class *cls)
+{
+    struct db_class_state *state = cls->state;
+    if (state->attached)
+        return true;
+    state->attached = db_follows_680(cls->runtime)
+                          ? (void *)(state + 1)
+                          : allocate_state(cls->runtime, CLASS_RW_EXT_951_BYTES, sizeof cls->base);
+    if (state->attached)
+        memcpy(state->attached, cls->base, sizeof cls->base);
+    return state->attached != NULL;
+}
+
+void db_release_class_state(db_class *cls)
+{
+    db_runtime *runtime = cls->runtime;
+    struct db_class_state *state = cls->state;
+    if (!state)
+        return;
+    db_release_added_methods(cls);
+    for (enum db_list_kind kind = 0; state->attached && kind < DB_LIST_KINDS; kind++)
+        db_list_array_release(&runtime->head.heap, &state->attached[kind]);
+    if (runtime->hooks.rules == DB_RULES_951)
+        db_free(&runtime->head.heap, state->attached, CLASS_RW_EXT_951_BYTES);
+    if (db_models_objc4(runtime))
+        db_free(&runtime->head.heap, state, model_state_bytes(runtime));
+    cls->state = NULL;
+}
+
+static uintptr_t empty_initialize(db_object *self, db_selector selector, uintptr_t argument)
+{
+    (void)self, (void)selector, (void)argument;
+    return 0;
+}
+
+// Reads the list itself: the strategy must not be asked about a class whose lists are not all in place.
+static bool lacks_initialize(const db_class *metaclass)
+{
+    return !db_imp_named(metaclass->base[DB_METHODS].word, "initialize");
+}
+
+// methodizeClass
+static db_status build_state(db_class *cls, struct db_lists categories)
+{
+    db_runtime *runtime = cls->runtime;
+    db_method_list *base = cls->base[DB_METHODS].word;
+    cls->state = allocate_state(runtime, model_state_bytes(runtime), sizeof *cls->state);
+    if (!cls->state || (base && !db_prepare_list(runtime, base)))
+        return DB_NO_MEMORY;
+    if (cls->is_metaclass && !db_instance_side(cls)->superclass && lacks_initialize(cls)) {
+        db_status status =
+            db_append_method(cls, runtime->known[DB_SELECTOR_INITIALIZE], empty_initialize, NULL);
+        if (status != DB_OK)
+            return status;
+    }
+    return db_attach_categories(cls, categories);
+}
+
+// All or nothing. The superclass is realized.
+static db_status realize_pair(db_class *cls)
+{
+    db_class *sides[] = {cls, cls->isa};
+    struct db_lists waiting[] = {db_unattached_for(cls), db_unattached_for(cls->isa)};
+    if (build_state(cls->isa, waiting[1]) != DB_OK || build_state(cls, waiting[0]) != DB_OK) {
+        db_release_class_state(cls);
+        db_release_class_state(cls->isa);
+        return DB_NO_MEMORY;
+    }
+    if (cls->superclass) {
+        uint32_t inherited = cls->superclass->variable_offset + cls->superclass->variable_bytes;
+        cls->variable_offset = (inherited + VARIABLE_ALIGNMENT - 1) / VARIABLE_ALIGNMENT * VARIABLE_ALIGNMENT;
+    }
+    for (size_t side = 0; side < 2; side++) {
+        if (waiting[side].items)
+            db_unattached_drop(sides[side]);
+        db_link_class(sides[side]);
+        DB_OBSERVE(cls->runtime, DB_EVENT_CLASS_REALIZED, .cls = sides[side]);
+    }
+    return DB_OK;
+}
+
+db_status db_realize(db_class *cls)
+{
+    cls = db_instance_side(cls);
+    db_status status = cls->linked ? DB_OK : DB_INVALID_ARGUMENT;
+    while (status == DB_OK && !cls->state) {
+        db_class *highest = cls;
+        while (highest->superclass && !highest->superclass->state)
+            highest = highest->superclass;
+        status = realize_pair(highest);
+    }
+    return status;
+}
+
+db_status db_lock_realized(db_class *cls)
+{
+    if (!cls || !cls->runtime)
+        return DB_INVALID_ARGUMENT;
+    db_lock(cls->runtime);
+    db_status status = cls->state ? DB_OK : db_realize(cls);
+    if (status != DB_OK)
+        db_unlock(cls->runtime);
+    return status;
+}
+
+db_status db_class_realize(db_class *cls)
+{
+    db_status status = db_lock_realized(cls);
+    if (status == DB_OK)
+        db_unlock(cls->runtime);
+    return status;
+}

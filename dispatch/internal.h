@@ -1,0 +1,130 @@
+// What the files of dispatch/ share with each other and with attach/.
+#pragma once
+
+#include "arena.h"
+#include "name_set.h"
+
+#include <dispatchbench/strategy.h>
+#include <pthread.h>
+
+// The selectors that the runtime itself sends.
+enum db_known_selector {
+    DB_SELECTOR_LOAD,
+    DB_SELECTOR_INITIALIZE,
+    DB_SELECTOR_RESOLVE_INSTANCE,
+    DB_SELECTOR_RESOLVE_CLASS,
+    DB_SELECTOR_DEALLOC,
+    DB_SELECTOR_COPY,
+    DB_KNOWN_SELECTORS
+};
+
+struct db_garbage {
+    struct db_retired *items;
+    size_t count, capacity, bytes;
+    size_t live_blocks;  // shared blocks not yet retired
+    size_t sealed_count; // the oldest items, which may go once every thread has seen `epoch`
+    _Atomic uint64_t epoch;
+    db_thread *threads;
+};
+
+struct db_runtime {
+    struct db_runtime_head head;
+    db_strategy hooks; // the strategy, with its defaults filled in
+
+    // objc4-680 searches under the read side of `shared_lock` and fills under `lock`. Everything else uses
+    // `lock` alone.
+    pthread_mutex_t lock;
+    pthread_rwlock_t shared_lock;
+
+    db_status (*realize)(db_class *cls); // installed by attach/; runs with the runtime locked
+    db_class *first_root;
+    db_imp forward_handler;
+    uint64_t rewritten_bytes;
+
+    struct db_name_set selectors; // unless the strategy keeps its own
+    struct db_arena copied_names;
+    db_selector known[DB_KNOWN_SELECTORS];
+
+    struct db_initializer *initializers; // the +initialize calls under way
+    size_t waiting_threads;
+    pthread_mutex_t monitor;
+    pthread_cond_t initialized;
+
+    struct db_garbage garbage;
+};
+
+// runtime_state.c. Closing is safe after a failed opening.
+db_status db_runtime_open(db_runtime *runtime, const db_strategy *strategy);
+void db_runtime_close(db_runtime *runtime);
+
+DB_INLINE bool db_follows_680(const db_runtime *runtime)
+{
+    return runtime->hooks.rules == DB_RULES_680;
+}
+
+DB_INLINE bool db_models_objc4(const db_runtime *runtime)
+{
+    return runtime->hooks.rules != DB_RULES_DEFAULT;
+}
+
+DB_INLINE void db_lock(db_runtime *runtime)
+{
+    if (db_follows_680(runtime))
+        pthread_rwlock_wrlock(&runtime->shared_lock);
+    else
+        pthread_mutex_lock(&runtime->lock);
+}
+
+DB_INLINE void db_lock_for_search(db_runtime *runtime)
+{
+    if (db_follows_680(runtime))
+        pthread_rwlock_rdlock(&runtime->shared_lock);
+    else
+        pthread_mutex_lock(&runtime->lock);
+}
+
+DB_INLINE void db_unlock(db_runtime *runtime)
+{
+    if (db_follows_680(runtime))
+        pthread_rwlock_unlock(&runtime->shared_lock);
+    else
+        pthread_mutex_unlock(&runtime->lock);
+}
+
+// messaging.c: a lookup that runs no +initialize, and resolvers only on request. Call it unlocked.
+db_imp db_lookup_quietly(db_class *cls, db_selector selector, bool resolve);
+
+// The functions below need the runtime locked.
+
+// selectors.c
+extern const struct db_selector_hooks db_name_addresses;
+bool db_register_known_selectors(db_runtime *runtime, size_t expected);
+
+// lists.c
+bool db_prepare_list(db_runtime *runtime, db_method_list *list);
+db_method *db_scan_class(db_class *cls, db_selector selector);
+
+// classes.c
+void db_link_class(db_class *cls);
+void db_unlink_class(db_class *cls);
+
+// initialize.c
+enum db_initialization {
+    DB_NOT_BEGUN,
+    DB_RUNNING,
+    DB_FINISHED, // but not yet seen to have an initialized superclass
+    DB_INITIALIZED
+};
+bool db_settle_initialization(db_class *cls);
+void db_initialize(db_class *cls); // drops the lock while +initialize runs
+
+DB_INLINE bool db_is_initialized(db_class *cls)
+{
+    return DB_LIKELY(atomic_load_explicit(&cls->state->initialization, memory_order_relaxed) ==
+                     DB_INITIALIZED) ||
+           db_settle_initialization(cls);
+}
+
+// reclaim.c
+void db_collect_garbage(db_runtime *runtime);
+void db_release_garbage(db_runtime *runtime);

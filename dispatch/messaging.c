@@ -1,0 +1,192 @@
+// Sends, and what follows a cache miss: objc4's lookUpImpOrForward.
+#include "internal.h"
+
+enum lookup_steps {
+    INITIALIZE = 1,
+    RESOLVE = 2
+};
+
+uintptr_t db_forward(db_object *self, db_selector selector, uintptr_t argument)
+{
+    db_imp handler = self->isa->runtime->forward_handler;
+    return handler ? handler(self, selector, argument) : 0;
+}
+
+uintptr_t db_nil_method(db_object *self, db_selector selector, uintptr_t argument)
+{
+    (void)self, (void)selector, (void)argument;
+    return 0;
+}
+
+uintptr_t db_no_memory_method(db_object *self, db_selector selector, uintptr_t argument)
+{
+    (void)self, (void)selector, (void)argument;
+    return 0;
+}
+
+// Realizes the class and perhaps initializes it. The search lock is held before and after.
+static db_status make_ready(db_class *cls, bool initialize)
+{
+    db_runtime *runtime = cls->runtime;
+    if (db_follows_680(runtime)) {
+        db_unlock(runtime);
+        db_lock(runtime);
+    }
+    db_status status = cls->state ? DB_OK : runtime->realize(cls);
+    if (status == DB_OK && initialize)
+        db_initialize(cls);
+    if (db_follows_680(runtime)) {
+        db_unlock(runtime);
+        db_lock_for_search(runtime);
+    }
+    return status;
+}
+
+static void call_resolver(db_class *receiver, enum db_known_selector which, db_class *cls,
+                          db_selector selector)
+{
+    db_runtime *runtime = cls->runtime;
+    db_selector resolver = runtime->known[which];
+    if (db_lookup_quietly(receiver->isa, resolver, false) == db_forward)
+        return;
+    db_imp imp = db_lookup(db_class_object(receiver), resolver);
+    DB_OBSERVE(runtime, DB_EVENT_RESOLVER, .cls = receiver, .selector = resolver, .imp = imp);
+    imp(db_class_object(receiver), resolver, selector);
+    db_lookup_quietly(cls, selector, false); // caches the outcome, whatever the resolver claimed
+}
+
+static void run_resolvers(db_class *cls, db_selector selector)
+{
+    if (cls->is_metaclass) {
+        call_resolver(db_instance_side(cls), DB_SELECTOR_RESOLVE_CLASS, cls, selector);
+        if (db_lookup_quietly(cls, selector, false) != db_forward)
+            return;
+    }
+    call_resolver(cls, DB_SELECTOR_RESOLVE_INSTANCE, cls, selector);
+}
+
+DB_INLINE void fill_cache(db_runtime *runtime, db_class *cls, db_selector selector, db_imp imp)
+{
+    if (!runtime->hooks.fill)
+        return;
+    if (db_follows_680(runtime))
+        pthread_mutex_lock(&runtime->lock);
+    runtime->hooks.fill(cls, selector, imp);
+    DB_OBSERVE(runtime, DB_EVENT_CACHE_FILLED, .cls = cls, .selector = selector, .imp = imp);
+    if (db_follows_680(runtime))
+        pthread_mutex_unlock(&runtime->lock);
+}
+
+static db_imp lookup_uncached(db_class *cls, db_selector selector, unsigned steps)
+{
+    db_runtime *runtime = cls->runtime;
+    db_lock_for_search(runtime);
+    DB_OBSERVE(runtime, DB_EVENT_MISS, .cls = cls, .selector = selector);
+
+    bool may_fill = true;
+    if (DB_UNLIKELY(!cls->state || !db_is_initialized(cls))) {
+        if (make_ready(cls, steps & INITIALIZE) != DB_OK) {
+            db_unlock(runtime);
+            return db_no_memory_method;
+        }
+        may_fill = runtime->hooks.rules != DB_RULES_951 && db_is_initialized(cls);
+    }
+
+    db_imp imp = db_follows_680(runtime) ? db_cached(cls, selector, NULL) : NULL;
+    if (!imp) {
+        imp = runtime->hooks.search_chain(cls, selector);
+        if (DB_UNLIKELY(imp == db_forward) && (steps & RESOLVE)) {
+            db_unlock(runtime);
+            run_resolvers(cls, selector);
+            db_lock_for_search(runtime);
+            imp = db_cached(cls, selector, NULL);
+            may_fill &= !imp;
+            imp = imp ? imp : runtime->hooks.search_chain(cls, selector);
+        }
+        if (may_fill)
+            fill_cache(runtime, cls, selector, imp);
+    }
+    db_unlock(runtime);
+    return imp;
+}
+
+db_imp db_lookup_quietly(db_class *cls, db_selector selector, bool resolve)
+{
+    db_imp imp = db_cached(cls, selector, NULL);
+    return imp ? imp : lookup_uncached(cls, selector, resolve ? RESOLVE : 0);
+}
+
+db_imp db_lookup_miss(db_object *receiver, db_selector selector)
+{
+    return receiver ? lookup_uncached(receiver->isa, selector, INITIALIZE | RESOLVE) : db_nil_method;
+}
+
+uintptr_t db_send_miss(db_object *receiver, db_selector selector, uintptr_t argument)
+{
+    return db_lookup_miss(receiver, selector)(receiver, selector, argument);
+}
+
+db_imp db_lookup(db_object *receiver, db_selector selector)
+{
+    return receiver ? receiver->isa->runtime->hooks.lookup(receiver, selector) : db_nil_method;
+}
+
+db_imp db_lookup_from(db_class *start, db_selector selector)
+{
+    return db_lookup(&(db_object){start}, selector);
+}
+
+static db_status call(db_imp imp, db_object *receiver, db_selector selector, uintptr_t argument,
+                      uintptr_t *result)
+{
+    db_status status = DB_OK;
+    if (imp == db_no_memory_method)
+        status = DB_NO_MEMORY;
+    else if (imp == db_forward && !receiver->isa->runtime->forward_handler)
+        status = DB_UNRECOGNIZED_SELECTOR;
+    uintptr_t value = imp(receiver, selector, argument);
+    if (result)
+        *result = value;
+    return status;
+}
+
+db_status db_send(db_object *receiver, db_selector selector, uintptr_t argument, uintptr_t *result)
+{
+    return call(db_lookup(receiver, selector), receiver, selector, argument, result);
+}
+
+db_status db_send_super(db_object *receiver, db_class *current, db_selector selector, uintptr_t argument,
+                        uintptr_t *result)
+{
+    db_imp imp = db_nil_method;
+    if (receiver)
+        imp = current->superclass ? db_lookup_from(current->superclass, selector) : db_forward;
+    return call(imp, receiver, selector, argument, result);
+}
+
+db_imp db_search(db_class *start, db_selector selector)
+{
+    db_runtime *runtime = start->runtime;
+    db_lock_for_search(runtime);
+    db_imp imp = start->state || make_ready(start, false) == DB_OK
+                     ? runtime->hooks.search_chain(start, selector)
+                     : db_no_memory_method;
+    db_unlock(runtime);
+    return imp;
+}
+
+db_imp db_cached(db_class *cls, db_selector selector, size_t *probes)
+{
+    size_t ignored = 0;
+    return cls->runtime->hooks.cached(cls, selector, probes ? probes : &ignored);
+}
+
+void db_flush_caches(db_runtime *runtime, db_class *cls)
+{
+    db_lock(runtime);
+    if (!cls || cls->state)
+        runtime->hooks.invalidate(runtime, &(struct db_change){.kind = DB_FLUSH_REQUESTED, .cls = cls});
+    if (!cls)
+        db_collect_garbage(runtime);
+    db_unlock(runtime);
+}

@@ -1,0 +1,21 @@
+#include <dispatchbench/strategy.h>
+#include <string.h>
+
+extern DB_STRATEGY(linear);
+extern DB_STRATEGY(binary);
+extern DB_STRATEGY(objc4_680);
+extern DB_STRATEGY(objc4_951);
+extern DB_STRATEGY(objc4_951_arm64);
+
+const db_strategy *const db_strategies[] = {
+    &db_strategy_linear,    &db_strategy_binary,          &db_strategy_objc4_680,
+    &db_strategy_objc4_951, &db_strategy_objc4_951_arm64, NULL,
+};
+
+const db_strategy *db_strategy_named(const char *name)
+{
+    const db_strategy *const *strategy = db_strategies;
+    while (*strategy && strcmp((*strategy)->name, name) != 0)
+        strategy++;
+    return *strategy;
+}
