@@ -48,9 +48,13 @@ json_t *file_read_json(const char *path, size_t limit, GError **error)
     size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     json_error_t problem;
     json_t *root = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &problem);
-    if (!root)
-        bad_input(error, "%s:%d:%d: not valid JSON: %s", path, problem.line, problem.column, problem.text);
-    return root;
+    if (root)
+        return root;
+    bool cut = json_error_code(&problem) == json_error_premature_end_of_input ||
+               (size_t)problem.position == size - mark;
+    bad_input(error, "%s:%d:%d: not valid JSON%s: %s", path, problem.line, problem.column,
+              cut ? ", and may be cut short" : "", problem.text);
+    return NULL;
 }
 
 bool file_write(const char *path, const void *contents, size_t size, GError **error)
