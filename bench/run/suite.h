@@ -119,4 +119,4 @@ struct suite {
 };
 
 __attribute__((weak)) extern const struct suite lookup_suite, cache_suite, attach_suite, replay_suite,
-    launch_suite, mutate_suite, threads_suite;
+    launch_suite, mutate_suite, threads_suite, audit_suite;

@@ -1,0 +1,114 @@
+#include "commands.h"
+#include "report/report.h"
+#include "run/arguments.h"
+#include "run/output.h"
+#include "support/error.h"
+
+#include <stdio.h>
+
+// As a shell reports a command that a signal ended.
+static int interrupted_status(void)
+{
+    return 128 + interruption();
+}
+
+static bool add_workloads(struct run *run, const struct run_arguments *arguments, GError **error)
+{
+    const char *const *names = arguments->workloads, *const *traces = arguments->traces;
+    size_t count = names || traces ? g_strv_length((char **)(names ? names : traces)) : 1;
+    for (size_t index = 0; index < count; index++) {
+        struct preparation preparation;
+        g_autoptr(Workload) workload =
+            workload_prepare(names ? names[index] : NULL, traces ? traces[index] : NULL, run->options.seed,
+                             &preparation, error);
+        if (!workload || !run_add_workload(run, workload, &preparation, error))
+            return false;
+    }
+    return true;
+}
+
+static void describe_workloads(const struct run *run, const struct run_arguments *arguments)
+{
+    for (size_t index = 0; index < run->workloads->len; index++) {
+        const struct run_workload *workload = run->workloads->pdata[index];
+        if (!workload->is_used && !arguments->workloads && !arguments->traces)
+            continue;
+        g_autofree char *description = preparation_describe(workload->mapped, &workload->preparation);
+        fputs(description, stdout);
+        fflush(stdout);
+        if (!workload->is_used)
+            run_note(run, "Left out: these suites make their own classes and do not use %s", workload->name);
+        else if (strcmp(workload->name, workload_name(workload->mapped, workload->mapped->name)) != 0)
+            run_note(run, "That name is taken, so the results call this workload '%s'", workload->name);
+    }
+}
+
+// Saving after every round keeps the finished ones even if this process is killed.
+static bool save_round(const struct run *run, void *context, GError **error)
+{
+    struct output *output = context;
+    bool saved = output_save(output, run->result, error);
+    if (run->finished_rounds == 1 && output->earlier_folder)
+        run_note(run, "The earlier results are now in %s", output->earlier_folder);
+    return saved;
+}
+
+static bool has_failure(const struct result *result)
+{
+    for (size_t index = 0; index < result->cases->len; index++)
+        if (result_case_at(result, index)->status != CASE_OK)
+            return true;
+    return false;
+}
+
+// Reads back what was saved, so that `report` gives the same bytes later.
+static int conclude(const struct output *output, GError **error)
+{
+    g_autoptr(Result) result = result_read(output->folder, error);
+    if (!result)
+        return STATUS_FAILED;
+    bool reported =
+        report_write((const struct result *[]){result}, 1, output->folder, REPORT_HTML | REPORT_SVG, error);
+    g_autofree char *summary = report_summary(result);
+    printf("\n%s\n", summary);
+    if (!reported) {
+        g_prefix_error(error, "the results are saved in %s, but there is no report: ", output->folder);
+        return STATUS_FAILED;
+    }
+    g_autofree char *path = g_build_filename(output->folder, "report.html", NULL);
+    g_autofree char *shown = printable(path);
+    puts(shown);
+    return has_failure(result) ? STATUS_FAILED : STATUS_SUCCESS;
+}
+
+static int measure(const struct run_arguments *arguments, GError **error)
+{
+    g_autoptr(Run) run = run_new(&arguments->options, error);
+    if (!run || !add_workloads(run, arguments, error) || !run_plan(run, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Output) output = output_open(arguments->out, error);
+    if (!output)
+        return STATUS_FAILED;
+    json_object_set(run->result->context, "command", arguments->command);
+    describe_workloads(run, arguments);
+    run_check_plugins(run, output->folder);
+    if (!run_measure(run, save_round, output, error) || run->finished_rounds == 0)
+        return STATUS_FAILED;
+    if (interruption())
+        run_note(run, "Interrupted: keeping %u of %u rounds.", run->finished_rounds, run->options.rounds);
+    return conclude(output, error);
+}
+
+int command_run(int argc, char **argv, GError **error)
+{
+    g_auto(RunArguments) arguments = {0};
+    if (!run_arguments_parse(&arguments, argc, argv, error))
+        return STATUS_BAD_INPUT;
+    interruption_catch();
+    int status = measure(&arguments, error);
+    if (!interruption())
+        return status;
+    g_clear_error(error);
+    fputs("dispatchbench: interrupted\n", stderr);
+    return interrupted_status();
+}

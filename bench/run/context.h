@@ -1,0 +1,19 @@
+// What a result says of the run that made it. Results get published, so it names no user, host or home
+// folder.
+#pragma once
+
+#include "run/run.h"
+
+// The machine, the build and the options.
+void context_describe_run(json_t *context, const struct run_options *options);
+
+void context_add_library(json_t *context, const char *name, const char *version);
+void context_add_entrant(json_t *context, const struct entrant *entrant);
+void context_add_workload(json_t *context, const struct run_workload *workload);
+void context_set_rounds(json_t *context, unsigned rounds, bool interrupted);
+
+// The path, or only its file name if its folders name the home folder, the user or the host.
+const char *public_path(const char *path);
+
+// The same for every path in a text.
+char *without_private_paths(const char *text);
