@@ -1,6 +1,5 @@
 #include "run/job.h"
 
-#include "results/result.h"
 #include "run/protocol.h"
 
 #include <math.h>
@@ -57,13 +56,8 @@ static void set_failure(struct trial *trial, enum case_status status, const char
                         const char *const *steps)
 {
     struct trial_state *state = (struct trial_state *)trial;
-    if (state->failure)
-        return;
-    json_t *list = steps ? json_array() : NULL;
-    for (; steps && *steps; steps++)
-        json_array_append_new(list, text_to_json(*steps));
-    state->failure =
-        json_pack("{s:o, s:i, s:o*}", "error", text_to_json(message), "status", status, "steps", list);
+    if (!state->failure)
+        state->failure = failure_to_json(status, message, steps);
 }
 
 void job_fail(struct job *job, const char *format, ...)

@@ -113,6 +113,13 @@ static void time_launches(struct trial *trial, const char *const *launch, const 
     close(export);
 }
 
+// A plug-in may print too.
+static const char *last_line(char *output)
+{
+    const char *line_end = strrchr(g_strchomp(output), '\n');
+    return line_end ? line_end + 1 : output;
+}
+
 // The launched program inherits this worker's LD_PRELOAD. hyperfine would hide its messages, so it first runs
 // once on its own, which also warms it up.
 static void measure_launch(struct job *job)
@@ -130,7 +137,12 @@ static void measure_launch(struct job *job)
         g_autofree char *output = NULL;
         if (!succeeds(trial, "the launched program", launch, &output))
             continue;
-        trial_count(trial, "allocator_calls", g_ascii_strtoull(output, NULL, 10));
+        guint64 calls = 0;
+        if (!g_ascii_string_to_unsigned(last_line(output), 10, 0, UINT64_MAX, &calls, NULL)) {
+            trial_fail(trial, "the launched program exited before it had finished");
+            continue;
+        }
+        trial_count(trial, "allocator_calls", calls);
         time_launches(trial, launch, sweeps[job->mode].runs);
     }
 }

@@ -153,6 +153,6 @@ int main(int argc, char **argv)
     } else if (strcmp(argv[1], EMPTY_LAUNCH) != 0) {
         fail("unknown strategy", argv[1]);
     }
-    printf("%" PRIu64 "\n", counts.mallocs + counts.callocs + counts.reallocs + counts.frees);
+    printf("\n%" PRIu64 "\n", counts.mallocs + counts.callocs + counts.reallocs + counts.frees);
     return EXIT_SUCCESS;
 }

@@ -55,3 +55,11 @@ json_t *text_to_json(const char *text)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
 }
+
+json_t *failure_to_json(enum case_status status, const char *message, const char *const *steps)
+{
+    json_t *list = steps ? json_array() : NULL;
+    for (; steps && *steps; steps++)
+        json_array_append_new(list, text_to_json(*steps));
+    return json_pack("{s:o, s:i, s:o*}", "error", text_to_json(message), "status", status, "steps", list);
+}

@@ -4,12 +4,13 @@
 // the only reply is {"refusal": why}. Otherwise:
 //   allocator  replies {"version"}
 //   entrant    loads the "entrant" and replies {"name", "summary"} for a plug-in, or {"file"} for a runtime
-//   check      replies {}, or {"error", "steps"} after writing the workload that they need to "evidence"
+//   check      replies {}, or a failure after writing the workload that its steps need to "evidence"
 //   measure    replies {} as each of "trials" starts, and {"sample", "counts"} or {"error", "status",
 //   "steps"}
 //              as it ends
 #pragma once
 
+#include "results/result.h"
 #include "run/suite.h"
 
 // A path may be any bytes, but JSON holds only UTF-8. NULL gives null, and the bytes read back are interned.
@@ -24,6 +25,9 @@ const char *text_at(const json_t *object, const char *key);
 
 json_t *entrant_to_json(const struct entrant *entrant);
 struct entrant entrant_from_json(const json_t *value);
+
+// `steps` end with NULL, and may be NULL.
+json_t *failure_to_json(enum case_status status, const char *message, const char *const *steps);
 
 // In a worker. Takes over `reply`.
 void send_reply(json_t *reply);

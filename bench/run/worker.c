@@ -1,5 +1,6 @@
 // dispatchbench-worker: does one request in a fresh process. Allocators, real runtimes and plug-ins are
 // loaded only here, where they cannot harm the run.
+#include "explain/check.h"
 #include "run/catalog.h"
 #include "run/job.h"
 #include "run/malloc_server.h"
@@ -76,8 +77,12 @@ static uint64_t request_seed(const json_t *request)
 
 static bool check(const json_t *request, const struct entrant *entrant, GError **error)
 {
-    (void)request, (void)entrant, (void)error;
-    send_reply(json_object());
+    g_autoptr(WrongAnswer) wrong = check_strategy(entrant->strategy, request_seed(request));
+    const char *evidence = bytes_from_json(json_object_get(request, "evidence"));
+    if (wrong && evidence && !workload_write(wrong->workload, evidence, error))
+        return false;
+    send_reply(wrong ? failure_to_json(CASE_WRONG_ANSWER, wrong->message, (const char *const *)wrong->steps)
+                     : json_object());
     return true;
 }
 

@@ -1,0 +1,25 @@
+// Helpers for tests that run the real program and read what it wrote.
+#pragma once
+
+#include "results/result.h"
+#include "support/program.h"
+
+// Both last until the test program exits.
+const char *beside_program(const char *name);
+const struct result *read_result(const char *folder);
+
+// A scratch path that does not exist yet.
+const char *new_folder(void);
+
+// The first case of that strategy whose parameter has the value, or any of its cases if `param` is NULL.
+const struct result_case *find_case(const struct result *result, const char *strategy, const char *param,
+                                    json_int_t value);
+
+size_t count_cases(const struct result *result, const char *strategy, enum case_status status);
+
+#define assert_status(outcome, expected)                                                                     \
+    do {                                                                                                     \
+        if ((outcome).status != (expected))                                                                  \
+            fail_msg("exit status %d:\n%.2000s%.2000s", (outcome).status, (outcome).errors,                  \
+                     (outcome).output);                                                                      \
+    } while (0)
