@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stddef.h>
 
 // &malloc and RTLD_DEFAULT can give a stub in the program itself.
 static const struct link_map *library_defining(const char *symbol)
