@@ -16,8 +16,8 @@ static const struct entrant empty_launch = {
 static const struct sweep {
     unsigned fewest, most, factor; // categories
     const char *runs;              // of which hyperfine's median is one sample
-} sweeps[] = {[MODE_QUICK] = {16, 4096, 16, "3"},
-              [MODE_DEFAULT] = {16, 4096, 4, "5"},
+} sweeps[] = {[MODE_QUICK] = {16, 4096, 16, "5"},
+              [MODE_DEFAULT] = {16, 4096, 4, "9"},
               [MODE_FULL] = {1, 16384, 4, "21"}};
 
 enum {
