@@ -72,8 +72,7 @@ static bool save(const struct request *request, GError **error)
     unsigned process_count = header.process_count;
     struct spool *spool = busiest_spool(request, process_count);
     if (!spool && process_count > 0)
-        return failure(error,
-                       "nothing was recorded: recording needs 1.5 GB of address space; see 'ulimit -v'");
+        return failure(error, "nothing was recorded: recording needs 1 GB of address space; see 'ulimit -v'");
     if (!spool)
         return bad_input(
             error,

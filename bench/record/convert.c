@@ -33,7 +33,7 @@ static name_number take_name(struct workload *workload, const char **at, const c
 
 static GArray *read_events(struct workload *workload, const struct spool *spool)
 {
-    GArray *events = g_array_new(FALSE, FALSE, sizeof(struct event));
+    GArray *events = g_array_new(TRUE, FALSE, sizeof(struct event)); // an empty one follows the last
     unsigned size = spool->journal_size;
     const char *at = spool->journal, *end = at + MIN(size, JOURNAL_SIZE);
     while (end - at > EVENT_HEADER_SIZE) {
@@ -84,17 +84,19 @@ static void begin_change(struct converter *converter, const struct event *event)
     image->loaded_before_send = place;
 }
 
-static void begin_category(struct converter *converter, name_number name, name_number class_name)
+// Methods added to one class in a row share a category, as long as its lists fill one after the other.
+static void begin_category(struct converter *converter, const struct event *event)
 {
     struct workload *workload = converter->workload;
     if (converter->source == NO_NAME && workload->images[workload->image_count - 1].categories.count > 0) {
         struct workload_category *last = &workload->categories[workload->category_count - 1];
-        if (last->class_name == class_name) {
+        if (last->class_name == event->second && last->name == event->first &&
+            (last->members[CLASS_METHODS].count == 0 || event[1].kind == EVENT_CLASS_METHOD)) {
             converter->members = last->members;
             return;
         }
     }
-    converter->members = builder_category(workload, name, class_name)->members;
+    converter->members = builder_category(workload, event->first, event->second)->members;
 }
 
 static void begin_class(struct converter *converter, const struct event *event)
@@ -103,7 +105,8 @@ static void begin_class(struct converter *converter, const struct event *event)
     if (workload->class_of_name[event->first] == NO_CLASS)
         converter->members = builder_class(workload, event->first, event->second)->members;
     else if (converter->source == NO_NAME) // made again after being disposed of
-        begin_category(converter, builder_name(workload, "MadeAgain"), event->first);
+        converter->members =
+            builder_category(workload, builder_name(workload, "MadeAgain"), event->first)->members;
     else // the runtime ignores a second definition
         converter->members = NULL;
 }
@@ -119,7 +122,7 @@ static void add_to_image(struct converter *converter, const struct event *event)
         break;
     case EVENT_CATEGORY:
         if (event->second != NO_NAME)
-            begin_category(converter, event->first, event->second);
+            begin_category(converter, event);
         break;
     case EVENT_INSTANCE_METHOD:
     case EVENT_CLASS_METHOD:
@@ -195,13 +198,17 @@ static uint64_t add_sends(struct converter *converter, const struct spool *spool
     struct workload *workload = converter->workload;
     uint64_t lost = 0;
     for (uint32_t chunk = 0; chunk < converter->chunk_count; chunk++) {
-        for (size_t index = 0; index < CHUNK_SENDS; index++) {
+        uint32_t sends[CHUNK_WORDS], count = 0;
+        for (size_t index = 0; index < CHUNK_WORDS; index++) {
             uint32_t number = spool->chunks[chunk][index];
+            if (number >= TWO_WORDS && ++index < CHUNK_WORDS)
+                number = (number - TWO_WORDS) << 16 | spool->chunks[chunk][index];
             if (number > workload->message_count)
                 lost++;
             else if (number > 0)
-                builder_send(workload, number - 1);
+                sends[count++] = number - 1;
         }
+        builder_sends(workload, sends, count);
         converter->sends_before[chunk + 1] = (uint32_t)workload->send_count;
     }
     return lost;

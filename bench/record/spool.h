@@ -16,8 +16,11 @@ enum {
     JOURNAL_SIZE = 256 << 20,
     MESSAGE_LIMIT = 4000000,
     // A thread takes a chunk at a time, so threads share nothing on the way of a send.
-    CHUNK_SENDS = 256,
-    CHUNK_LIMIT = 976562 // 250 million sends
+    CHUNK_WORDS = 256,
+    CHUNK_LIMIT = 976562, // at most 250 million sends
+    // A send is its message's number, from 1, in one word. A larger number takes two: this flag with the
+    // high half, then the low half. Unused words are 0.
+    TWO_WORDS = 0x8000
 };
 
 struct spool_header {
@@ -31,7 +34,7 @@ struct spool {
     atomic_uint journal_size; // covers whole batches of events only
     atomic_uint full;         // a limit was reached, and the recording stops there
     char journal[JOURNAL_SIZE];
-    uint32_t chunks[CHUNK_LIMIT][CHUNK_SENDS]; // message numbers, from 1; 0 is an unused place
+    uint16_t chunks[CHUNK_LIMIT][CHUNK_WORDS];
 };
 
 // Where a process's spool starts in the file: on a page boundary, whatever the size of a page.

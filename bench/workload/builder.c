@@ -153,6 +153,15 @@ void builder_send(struct workload *workload, uint32_t message)
     APPEND(workload->sends, workload->send_count, message);
 }
 
+void builder_sends(struct workload *workload, const uint32_t *messages, size_t count)
+{
+    if (count == 0)
+        return;
+    workload->sends = with_room(workload->sends, workload->send_count, count, sizeof *messages);
+    memcpy(workload->sends + workload->send_count, messages, count * sizeof *messages);
+    workload->send_count += count;
+}
+
 name_number builder_copy_name(struct workload *workload, const struct workload *source, name_number name)
 {
     return name == NO_NAME ? NO_NAME : builder_name(workload, workload_name(source, name));

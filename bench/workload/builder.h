@@ -27,6 +27,7 @@ void builder_member(struct workload *workload, struct span *list, name_number na
 // Returns the message's index, for builder_send(). Equal messages are not merged.
 uint32_t builder_message(struct workload *workload, struct trace_message message);
 void builder_send(struct workload *workload, uint32_t message);
+void builder_sends(struct workload *workload, const uint32_t *messages, size_t count);
 
 // Copy from a different workload. builder_copy_members() appends to `list`, and builder_copy_image()
 // takes the image's classes, categories and selector references with it.

@@ -14,6 +14,6 @@ enum {
 // Reads a workload's JSON. `path` names it in errors, and names a workload that has no name.
 struct workload *workload_parse(const char *text, size_t size, const char *path, GError **error);
 
-// A trace's sends are stored as base64 of a zlib stream of LEB128 message numbers.
+// A trace's sends are stored as base64 of one Zstandard frame of LEB128 message numbers.
 char *sends_encode(const struct workload *workload);
 bool sends_decode(struct workload *workload, const char *text, size_t count, GError **error);

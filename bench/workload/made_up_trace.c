@@ -19,7 +19,7 @@ enum {
     LONGEST_LOOP = 32
 };
 
-// Distinct messages in a window, as in the TextEdit recording.
+// Distinct messages in a window, as in a recording of TextEdit.
 static const struct quantile working_set_sizes[] = {{0, 48},    {0.1, 81},   {0.5, 152}, {0.75, 260},
                                                     {0.9, 424}, {0.95, 470}, {1, 800}};
 

@@ -14,8 +14,10 @@ static void count_stretch(const struct resolver *resolver, size_t first, size_t 
     const struct workload *workload = resolver->workload;
     for (size_t send = first; send < end; send++)
         uses[workload->sends[send]]++;
-    for (size_t send = first; send < end; send++) {
-        uint32_t index = workload->sends[send];
+    // The messages in use are found by whichever way is shorter.
+    bool by_send = end - first < workload->message_count;
+    for (uint32_t step = 0; step < MIN(end - first, workload->message_count); step++) {
+        uint32_t index = by_send ? workload->sends[first + step] : step;
         if (uses[index] == 0)
             continue;
         struct trace_message message = workload->messages[index];

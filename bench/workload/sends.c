@@ -1,31 +1,78 @@
-// The compact form of a trace's sends. Programs repeat long runs of messages, which deflate finds.
+// The compact form of a trace's sends. Programs repeat long runs of messages, which Zstandard finds.
 #include "support/error.h"
 #include "workload/builder.h"
 #include "workload/format.h"
 
-#include <zlib.h>
+#include <zstd.h>
 
 enum {
     DIGIT_BITS = 7,
     MORE_DIGITS = 1 << DIGIT_BITS,
-    MOST_DIGITS = 5
+    MOST_DIGITS = 5,
+    BATCH_SENDS = 1 << 14,
+    BATCH_BYTES = BATCH_SENDS * MOST_DIGITS
 };
 
-char *sends_encode(const struct workload *workload)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ZSTD_CCtx, ZSTD_freeCCtx)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ZSTD_DCtx, ZSTD_freeDCtx)
+
+static size_t put_digits(uint8_t *digits, const uint32_t *sends, size_t count)
 {
-    g_autofree uint8_t *digits = g_malloc(workload->send_count * MOST_DIGITS);
     size_t size = 0;
-    for (size_t index = 0; index < workload->send_count; index++) {
-        uint32_t message = workload->sends[index];
+    for (size_t index = 0; index < count; index++) {
+        uint32_t message = sends[index];
         for (; message >= MORE_DIGITS; message >>= DIGIT_BITS)
             digits[size++] = (uint8_t)(message | MORE_DIGITS);
         digits[size++] = (uint8_t)message;
     }
-    uLongf packed_size = compressBound(size);
-    g_autofree uint8_t *packed = g_malloc(packed_size);
-    if (compress(packed, &packed_size, digits, size) != Z_OK)
-        g_error("out of memory while compressing a trace");
-    return g_base64_encode(packed, packed_size);
+    return size;
+}
+
+char *sends_encode(const struct workload *workload)
+{
+    g_autoptr(ZSTD_CCtx) context = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    size_t room = ZSTD_compressBound(workload->send_count * MOST_DIGITS);
+    g_autofree uint8_t *packed = g_malloc(room);
+    ZSTD_outBuffer output = {packed, room, 0};
+    uint8_t digits[BATCH_BYTES];
+    for (size_t first = 0; first < workload->send_count; first += BATCH_SENDS) {
+        size_t left = workload->send_count - first;
+        ZSTD_inBuffer input = {digits, put_digits(digits, workload->sends + first, MIN(left, BATCH_SENDS)),
+                               0};
+        if (ZSTD_isError(ZSTD_compressStream2(context, &output, &input,
+                                              left > BATCH_SENDS ? ZSTD_e_continue : ZSTD_e_end)))
+            g_error("out of memory while compressing a trace");
+    }
+    return g_base64_encode(packed, output.pos);
+}
+
+// A number whose digits may lie in two batches.
+struct partial_number {
+    uint64_t value;
+    unsigned shift;
+};
+
+static bool take_digits(struct workload *workload, struct partial_number *partial, const uint8_t *digits,
+                        size_t size, GError **error)
+{
+    uint32_t sends[BATCH_BYTES];
+    size_t count = 0;
+    struct partial_number number = *partial;
+    for (size_t index = 0; index < size; index++) {
+        number.value |= (uint64_t)(digits[index] % MORE_DIGITS) << number.shift;
+        number.shift += DIGIT_BITS;
+        if (number.value >= workload->message_count || number.shift > DIGIT_BITS * MOST_DIGITS)
+            return bad_input(error, "send %zu is not one of the trace's %u messages",
+                             workload->send_count + count, workload->message_count);
+        if (digits[index] < MORE_DIGITS) {
+            sends[count++] = (uint32_t)number.value;
+            number = (struct partial_number){0};
+        }
+    }
+    *partial = number;
+    builder_sends(workload, sends, count);
+    return true;
 }
 
 bool sends_decode(struct workload *workload, const char *text, size_t count, GError **error)
@@ -34,25 +81,20 @@ bool sends_decode(struct workload *workload, const char *text, size_t count, GEr
         return bad_input(error, "more than the limit of %d sends", WORKLOAD_SEND_LIMIT);
     size_t packed_size;
     g_autofree uint8_t *packed = g_base64_decode(text, &packed_size);
-    // Deflate shrinks nothing by more than 1032 to 1, so a false count cannot claim much memory.
-    uLongf size = MIN(count * MOST_DIGITS, packed_size * 1032);
-    g_autofree uint8_t *digits = g_malloc(size + 1);
-    if (uncompress(digits, &size, packed, packed_size) != Z_OK)
-        return bad_input(error, "the compressed sends are damaged or cut short");
-
-    uint64_t message = 0;
-    unsigned shift = 0;
-    for (size_t index = 0; index < size; index++) {
-        message |= (uint64_t)(digits[index] % MORE_DIGITS) << shift;
-        shift += DIGIT_BITS;
-        if (message >= workload->message_count || shift > DIGIT_BITS * MOST_DIGITS)
-            return bad_input(error, "send %zu is not one of the trace's %u messages", workload->send_count,
-                             workload->message_count);
-        if (digits[index] < MORE_DIGITS) {
-            builder_send(workload, (uint32_t)message);
-            message = shift = 0;
-        }
+    ZSTD_inBuffer input = {packed, packed_size, 0};
+    g_autoptr(ZSTD_DCtx) context = ZSTD_createDCtx();
+    struct partial_number partial = {0};
+    uint8_t digits[BATCH_BYTES];
+    for (size_t to_come = 1; to_come > 0;) {
+        ZSTD_outBuffer output = {digits, sizeof digits, 0};
+        to_come = ZSTD_decompressStream(context, &output, &input);
+        if (ZSTD_isError(to_come) || (to_come > 0 && output.pos == 0 && input.pos == input.size))
+            return bad_input(error, "the compressed sends are damaged or cut short");
+        if (!take_digits(workload, &partial, digits, output.pos, error))
+            return false;
+        if (workload->send_count > count)
+            return bad_input(error, "holds more sends than the count of %zu", count);
     }
-    return (workload->send_count == count && shift == 0) ||
+    return (workload->send_count == count && partial.shift == 0) ||
            bad_input(error, "holds %zu sends, but the count is %zu", workload->send_count, count);
 }

@@ -111,9 +111,8 @@ static void put_message(yajl_gen json, const struct workload *workload, uint32_t
     yajl_gen_array_close(json);
 }
 
-static void put_trace(yajl_gen json, const struct workload *workload)
+static void put_trace(yajl_gen json, const struct workload *workload, const char *sends)
 {
-    g_autofree char *sends = sends_encode(workload);
     put_text(json, "trace");
     yajl_gen_map_open(json);
     put_flag(json, "made_up", workload->trace_is_made_up);
@@ -124,19 +123,26 @@ static void put_trace(yajl_gen json, const struct workload *workload)
     yajl_gen_map_close(json);
 }
 
-static bool write_gzip(const char *path, const unsigned char *text, size_t size, GError **error)
+// The last `encoded_size` bytes are base64 of compressed data, where a search for repeats would be in vain.
+static bool write_gzip(const char *path, const unsigned char *text, size_t size, size_t encoded_size,
+                       GError **error)
 {
     const int with_gzip_header = MAX_WBITS + 16;
-    z_stream stream = {.next_in = text, .avail_in = (uInt)size};
+    const size_t room_for_switch = 64;
+    z_stream stream = {.next_in = text, .avail_in = (uInt)(size - encoded_size)};
     if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, with_gzip_header, MAX_MEM_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return failure(error, "cannot write %s: out of memory", path);
-    stream.avail_out = (uInt)deflateBound(&stream, size);
+    stream.avail_out = (uInt)(deflateBound(&stream, size) + room_for_switch);
     g_autofree unsigned char *packed = g_malloc(stream.avail_out);
     stream.next_out = packed;
-    deflate(&stream, Z_FINISH); // cannot fail, given deflateBound()'s room
+    deflate(&stream, Z_BLOCK);
+    deflateParams(&stream, Z_DEFAULT_COMPRESSION, Z_HUFFMAN_ONLY);
+    stream.avail_in += (uInt)encoded_size;
+    int status = deflate(&stream, Z_FINISH);
     deflateEnd(&stream);
-    return file_write(path, packed, stream.total_out, error);
+    return status == Z_STREAM_END ? file_write(path, packed, stream.total_out, error)
+                                  : failure(error, "cannot write %s: %s", path, zError(status));
 }
 
 bool workload_write(const struct workload *workload, const char *path, GError **error)
@@ -151,8 +157,9 @@ bool workload_write(const struct workload *workload, const char *path, GError **
     put_count(json, "version", WORKLOAD_VERSION);
     put_name(json, workload, "name", workload->name);
     put_entries(json, workload, "images", (struct span){0, workload->image_count}, put_image);
+    g_autofree char *sends = sends_encode(workload);
     if (workload->send_count > 0)
-        put_trace(json, workload);
+        put_trace(json, workload, sends);
     yajl_gen_map_close(json);
 
     const unsigned char *text;
@@ -163,7 +170,8 @@ bool workload_write(const struct workload *workload, const char *path, GError **
         written = failure(error, "cannot write %s: the workload is larger than the limit of %d MiB", path,
                           WORKLOAD_FILE_LIMIT >> 20);
     else
-        written = gzip ? write_gzip(path, text, size, error) : file_write(path, text, size, error);
+        written =
+            gzip ? write_gzip(path, text, size, strlen(sends), error) : file_write(path, text, size, error);
     yajl_gen_free(json);
     return written;
 }

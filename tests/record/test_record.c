@@ -25,10 +25,10 @@ static int compile_fixtures(G_GNUC_UNUSED void **state)
     out = scratch_path("recording.json");
     const char *program_source = SOURCE_FOLDER "/tests/record/fixtures/program.m";
     const char *plugin_source = SOURCE_FOLDER "/tests/record/fixtures/plugin.m";
-    struct outcome built =
-        RUN("gcc", "-std=gnu11", "-fobjc-exceptions", "-rdynamic", program_source, "-lobjc", "-o", program);
+    struct outcome built = RUN("gcc", "-Wno-objc-root-class", "-std=gnu11", "-fobjc-exceptions", "-rdynamic",
+                               program_source, "-lobjc", "-o", program);
     if (built.status == 0)
-        built = RUN("gcc", "-shared", "-fPIC", plugin_source, "-lobjc", "-o", plugin);
+        built = RUN("gcc", "-Wno-objc-root-class", "-shared", "-fPIC", plugin_source, "-lobjc", "-o", plugin);
     print_error("%s", built.errors);
     return built.status;
 }
@@ -102,6 +102,15 @@ TEST(every_thread_is_recorded_in_under_four_bytes_a_send)
     struct stat status;
     assert_int_equal(stat(out, &status), 0);
     assert_true(status.st_size < 4 * 500006);
+}
+
+TEST(ninety_thousand_messages_stay_distinct)
+{
+    assert_int_equal(RECORD(program, "wide").status, 0);
+    g_autoptr(Workload) workload = recording();
+    assert_int_equal(workload->send_count, FIRST_SENDS + 90000);
+    for (uint32_t index = 0; index < 90000; index++)
+        assert_int_equal(workload->sends[FIRST_SENDS + index], 2 + index);
 }
 
 TEST(an_initialize_may_wait_for_a_thread_or_throw)
@@ -209,6 +218,7 @@ int main(void)
         cmocka_unit_test(images_and_sends_are_recorded),
         cmocka_unit_test(changes_are_at_their_place_in_the_trace),
         cmocka_unit_test(every_thread_is_recorded_in_under_four_bytes_a_send),
+        cmocka_unit_test(ninety_thousand_messages_stay_distinct),
         cmocka_unit_test(an_initialize_may_wait_for_a_thread_or_throw),
         cmocka_unit_test(children_stay_out_of_the_recording),
         cmocka_unit_test(a_script_gives_its_busiest_program),

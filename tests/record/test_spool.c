@@ -32,7 +32,7 @@ TEST(gaps_are_filled_and_unfinished_messages_counted)
     add_event(EVENT_MESSAGE, 0, "Stranger", "");
     add_event(EVENT_SELECTOR, 0, "run", "");
     add_event(EVENT_MESSAGE, 0, "Orphan", "Orphan");
-    memcpy(spool->chunks[0], (uint32_t[]){1, 0, 2, 1}, 4 * sizeof(uint32_t));
+    memcpy(spool->chunks[0], (uint16_t[]){1, 0, 2, 1}, 4 * sizeof(uint16_t));
     spool->chunk_count = 1;
 
     uint64_t lost;
@@ -57,7 +57,7 @@ TEST(any_events_give_a_workload_that_reads_back_or_an_error)
             int kind = g_rand_int_range(random, 0, EVENT_SELECTOR + 2);
             uint32_t draw = g_rand_int(random);
             add_event(kind, draw % 4, names[draw / 4 % 6], names[draw / 24 % 6]);
-            spool->chunks[index % 2][index] = draw % 5;
+            spool->chunks[index % 2][index] = (uint16_t)(draw % 5);
         }
         spool->journal_size -= g_rand_int(random) % 8;
         spool->chunk_count = 2;

@@ -160,8 +160,9 @@ TEST(bad_files_name_the_cause)
         {WITH_TRACE("{'count':1,'messages':[['-','B','A','m']]}"), "trace.messages[0]: unknown class 'B'"},
         {WITH_TRACE("{'count':1,'messages':[['-',[],'A','m']]}"), "expected [SIGN, RECEIVER"},
         {WITH_TRACE("{'count':1,'sends':'AAAA'}"), "trace.sends: the compressed sends are damaged"},
-        {WITH_TRACE("{'count':1,'sends':'eJxjAAAAAQAB'}"), "send 0 is not one of the trace's 0 messages"},
-        {WITH_TRACE("{'count':2,'messages':[['-','A','A','m']],'sends':'eJxjAAAAAQAB'}"),
+        {WITH_TRACE("{'count':1,'sends':'KLUv/QRYCQAAAGgnBds='}"),
+         "send 0 is not one of the trace's 0 messages"},
+        {WITH_TRACE("{'count':2,'messages':[['-','A','A','m']],'sends':'KLUv/QRYCQAAAGgnBds='}"),
          "holds 1 sends, but the count is 2"},
         {WITH_TRACE("{'count':4000000000,'sends':''}"), "more than the limit"},
     };

@@ -95,11 +95,10 @@ static void add_symbols(const struct gcc_symbols *symbols)
 
 static void add_module(const struct gcc_module *module)
 {
-    Dl_info found;
-    struct link_map *object = NULL;
-    const char *path = ""; // a module built in memory is an addition
-    if (dladdr1(module, &found, (void **)&object, RTLD_DL_LINKMAP))
-        path = found.dli_fname;
+    struct dl_find_object found;
+    const struct link_map *object = _dl_find_object((void *)module, &found) == 0 ? found.dlfo_link_map : NULL;
+    // A module built in memory has no file, and counts as an addition.
+    const char *path = !object ? "" : *object->l_name ? object->l_name : spool->program;
     while (object && object != last_start_object)
         object = object->l_next;
     if (!journal_begin())

@@ -1,4 +1,4 @@
-// Records sends. The usual one finds its message in a hash table and stores four bytes, with no lock.
+// Records sends. The usual one finds its message in a hash table and stores two bytes, with no lock.
 //
 // A message's implementer is worked out from the IMP that the runtime returned, not from what the recorder
 // believes the graph to be, so that it can check that graph.
@@ -31,7 +31,7 @@ static atomic_uint graph_version, selector_versions[1 << SELECTOR_GROUP_BITS];
 static atomic_uint change_count;
 
 static THREAD_LOCAL struct {
-    uint32_t *sends;
+    uint16_t *words;
     uint32_t left, change_count;
 } chunk;
 
@@ -51,7 +51,7 @@ static unsigned version_of(const struct gcc_selector *selector)
     return graph_version + selector_versions[hash(selector->id, SELECTOR_GROUP_BITS)];
 }
 
-static uint32_t find_message(const struct gcc_class *class, const struct gcc_selector *selector)
+static inline uint32_t find_message(const struct gcc_class *class, const struct gcc_selector *selector)
 {
     uint32_t number = *bucket_of(class, selector);
     while (number && (messages[number].class != class || messages[number].selector.id != selector->id))
@@ -141,8 +141,8 @@ __attribute__((noinline)) static bool take_chunk(void)
         spool->full = true;
         return false;
     }
-    chunk.sends = spool->chunks[index];
-    chunk.left = CHUNK_SENDS;
+    chunk.words = spool->chunks[index];
+    chunk.left = CHUNK_WORDS;
     return true;
 }
 
@@ -153,12 +153,19 @@ void sends_record(const struct gcc_class *class, const struct gcc_selector *sele
     void *known = message->implementation;
     if (!number || message->version != version_of(selector) || (known && known != implementation))
         number = check_message(class, selector, implementation);
-    if (!number || ((chunk.left == 0 || chunk.change_count != change_count) && !take_chunk()))
+    uint32_t size = number < TWO_WORDS ? 1 : 2;
+    if (!number || ((chunk.left < size || chunk.change_count != change_count) && !take_chunk()))
         return;
-    // The remainder keeps the store inside the chunk even if a signal handler has just used it up.
+    // Read again, because a signal handler may have sent messages meanwhile.
+    atomic_signal_fence(memory_order_seq_cst);
     uint32_t left = chunk.left;
-    chunk.sends[(CHUNK_SENDS - left) % CHUNK_SENDS] = number;
-    chunk.left = left - (left > 0);
+    if (left < size)
+        return;
+    chunk.left = left - size;
+    uint16_t *words = chunk.words + CHUNK_WORDS - left;
+    if (size == 2)
+        *words++ = (uint16_t)(TWO_WORDS | number >> 16);
+    *words = (uint16_t)number;
 }
 
 void sends_note_change(enum event_kind kind, const char *image, const struct gcc_selector *selector)
