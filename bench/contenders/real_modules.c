@@ -85,7 +85,7 @@ static void rename_taken_classes(const struct compiler *compiler, void *(*find_c
         if (!find_class(*name))
             continue;
         do
-            *name = keep(g_strconcat(*name, "_", NULL));
+            *name = keep(g_strdup_printf("%s_%u", *name, index));
         while (find_class(*name) || workload_find_class(compiler->workload, *name) != NO_CLASS);
     }
 }
