@@ -6,6 +6,9 @@ add_library(dispatchbench-dispatch OBJECT
   selectors.c status.c strategies.c vector.c
   strategies/linear.c
   strategies/binary.c
+  strategies/global_cache.c
+  strategies/merged.c
+  strategies/row_displacement.c
   strategies/objc4.c)
 target_include_directories(dispatchbench-dispatch PUBLIC include . PRIVATE ${XXHASH_FOLDER})
 target_compile_definitions(dispatchbench-dispatch PUBLIC _GNU_SOURCE DB_BUILT_IN)

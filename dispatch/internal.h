@@ -97,7 +97,6 @@ db_imp db_lookup_quietly(db_class *cls, db_selector selector, bool resolve);
 // The functions below need the runtime locked.
 
 // selectors.c
-extern const struct db_selector_hooks db_name_addresses;
 bool db_register_known_selectors(db_runtime *runtime, size_t expected);
 
 // lists.c

@@ -51,6 +51,9 @@ struct db_selector_hooks {
     const char *(*name)(db_runtime *runtime, db_selector selector);
 };
 
+// The default, for a strategy to build on: a selector is the address of its name, as in uniqued lists.
+extern const struct db_selector_hooks db_name_addresses;
+
 // Only the name and the entry points are required.
 struct db_strategy {
     uint32_t version; // DB_STRATEGY_VERSION
@@ -142,6 +145,21 @@ bool db_unique_list(db_runtime *runtime, db_method_list *list);
 
 // The same, then sorts the list by selector, stably.
 bool db_unique_and_sort_list(db_runtime *runtime, db_method_list *list);
+
+// The first match in such a list, or NULL. A list's names mostly lie together in its image, so its two ends
+// rule out most selectors, and the halving that follows has no branch to mispredict.
+DB_INLINE db_method *db_search_sorted_list(db_method_list *list, db_selector selector)
+{
+    db_method *start = list->methods;
+    size_t length = list->count;
+    if (!length || selector > (db_selector)start[length - 1].name || selector < (db_selector)start->name)
+        return NULL;
+    for (; length > 1; length -= length / 2) {
+        db_method *middle = start + length / 2;
+        start = (db_selector)middle[-1].name < selector ? middle : start;
+    }
+    return (db_selector)start->name == selector ? start : NULL;
+}
 
 // Counts a list as dirty memory, once. Call it when writing to one.
 void db_mark_rewritten(db_runtime *runtime, db_method_list *list);
