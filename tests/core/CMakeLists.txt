@@ -1,0 +1,23 @@
+# These need only cmocka and the library, so they also run cross-built and under ThreadSanitizer.
+add_library(test-world STATIC world.c meter.c)
+target_include_directories(test-world PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test-world PUBLIC dispatchbench-core PkgConfig::CMOCKA Threads::Threads)
+
+foreach(name categories startup mutation objects random failure scale model_caches model_flushes model_attaching)
+  string(REPLACE _ - title core-${name})
+  add_cmocka_test(${title} SOURCES test_${name}.c LIBRARIES test-world)
+endforeach()
+add_cmocka_test(core-threads SOURCES test_threads.c LIBRARIES test-world LABELS threads)
+
+add_executable(example-person ${PROJECT_SOURCE_DIR}/examples/person.c)
+target_link_libraries(example-person PRIVATE dispatchbench-core)
+add_test(NAME core-example-status COMMAND example-person)
+# Associated objects are released in no set order.
+add_test(NAME core-example-output COMMAND example-person)
+set_tests_properties(core-example-output PROPERTIES PASS_REGULAR_EXPRESSION "^a person
+a person of 180 cm and 75 kg
+average height: 170 cm
+protocol: Measurable
+properties: height, weight
+(released 180\nreleased 75|released 75\nreleased 180)
+$")
