@@ -81,6 +81,10 @@ static void read_line(struct log *log, char *line, char *end, bool may_be_cut)
     log->line_number++;
     if (end - line >= 3 && memcmp(line, "\xEF\xBB\xBF", 3) == 0)
         line += 3;
+    // Mail and web pages turn spaces into no-break spaces.
+    for (char *at = line; (at = memchr(at, '\xC2', (size_t)(end - at))); at++)
+        if (at + 1 < end && at[1] == '\xA0')
+            at[0] = at[1] = ' ';
     while (line < end && is_blank(*line))
         line++;
     while (line < end && is_blank(end[-1]))

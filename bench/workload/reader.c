@@ -42,16 +42,17 @@ static bool expect(struct reader *reader, const struct token *token, enum token_
         [TOKEN_NULL] = "null",
         [TOKEN_BOOLEAN] = "true or false",
         [TOKEN_COUNT] = "a whole number",
-        [TOKEN_NUMBER] = "a negative, fractional or huge number",
+        [TOKEN_NUMBER] = "a number with a sign, a point or too many digits",
         [TOKEN_NAME] = "a string",
         [TOKEN_LONG_TEXT] = "a string longer than the limit of 16384 bytes",
         [TOKEN_ARRAY] = "an array",
         [TOKEN_OBJECT] = "an object",
     };
     if (!token)
-        return bad_input(reader->error, "missing; expected %s", kinds[kind]);
-    return token->kind == kind ||
-           bad_input(reader->error, "expected %s, found %s", kinds[kind], kinds[token->kind]);
+        bad_input(reader->error, "missing; expected %s", kinds[kind]);
+    else if (token->kind != kind)
+        bad_input(reader->error, "expected %s, found %s", kinds[kind], kinds[token->kind]);
+    return token && token->kind == kind;
 }
 
 static bool check_keys(struct reader *reader, const struct token *object, const char *const *keys)

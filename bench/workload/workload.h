@@ -68,6 +68,7 @@ struct trace_message {
     bool to_class;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each array stands beside its count
 struct workload {
     name_number name;
 

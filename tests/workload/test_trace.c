@@ -35,6 +35,7 @@ TEST(pasted_logs_equal_the_clean_one)
     } forms[] = {
         {"\xEF\xBB\xBF", " ", "\r\n", "", 0},
         {"", " ", "\r", "", 0},
+        {"", "\xC2\xA0", "\n", "", 0},
         {"\n\n", "\t", "  \n \n    ", "", 0},
         {"$ cat /tmp/msgSends-501\n- - - -\n", "  ", "\n", "", 2},
         {"", " ", "\n", "- Son Fath", 1},

@@ -121,7 +121,7 @@ HOOK void __objc_exec_class(const struct gcc_module *module)
 
 HOOK void *objc_msg_lookup(const struct gcc_object *receiver, const struct gcc_selector *selector)
 {
-    if (!runtime.look_up)
+    if (!spool) // a recorded process has started already
         start();
     void *implementation = runtime.look_up(receiver, selector);
     if (spool && receiver)
@@ -132,7 +132,7 @@ HOOK void *objc_msg_lookup(const struct gcc_object *receiver, const struct gcc_s
 // As in Apple's log, a super send counts as a send to the class where its lookup begins.
 HOOK void *objc_msg_lookup_super(const struct gcc_super *super, const struct gcc_selector *selector)
 {
-    if (!runtime.look_up_super)
+    if (!spool)
         start();
     void *implementation = runtime.look_up_super(super, selector);
     if (spool && super->receiver)
