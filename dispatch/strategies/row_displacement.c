@@ -180,7 +180,7 @@ static bool pack(db_runtime *runtime, size_t column_count)
 {
     struct table *table = db_context(runtime);
     struct layout layout;
-    for (size_t size = table->layout.size + 2 * column_count;; size += size / 2) {
+    for (size_t size = table->layout.size * 3 / 2 + 2 * column_count;; size += size / 4) {
         layout = (struct layout){.taken = db_allocate_zeroed(db_runtime_heap(runtime), bitmap_bytes(size)),
                                  .size = size,
                                  .column_count = column_count};
