@@ -69,8 +69,9 @@ struct strategy_choice {
 struct stage *strategy_stage_new(struct strategy_choice choice, const struct workload *workload,
                                  const struct bodies *bodies);
 
-// Creates a strategy's runtime, and prepares the first `count` images as a shared cache's builder would.
-bool strategy_stage_prelink(struct stage *stage, uint32_t count);
+// Creates a strategy's runtime, and does a shared cache builder's work on the images marked
+// `prelinked`, or on all if none is.
+bool strategy_stage_prelink(struct stage *stage);
 
 // Any library that speaks version 8 of GCC's module ABI. It is opened here, outside the timing.
 struct stage *real_runtime_stage_new(const char *library, const struct workload *workload,

@@ -34,10 +34,16 @@ static bool load(struct stage *stage, uint32_t first, uint32_t count)
            db_runtime_load(stage->runtime, own(stage)->built->images + first, count) == DB_OK;
 }
 
-bool strategy_stage_prelink(struct stage *stage, uint32_t count)
+bool strategy_stage_prelink(struct stage *stage)
 {
-    return ensure_runtime(stage) &&
-           db_runtime_prelink(stage->runtime, own(stage)->built->images, count) == DB_OK;
+    db_image **images = own(stage)->built->images;
+    g_autofree db_image **marked = g_new(db_image *, stage->workload->image_count);
+    size_t count = 0;
+    for (uint32_t index = 0; index < stage->workload->image_count; index++)
+        if (stage->workload->images[index].prelinked)
+            marked[count++] = images[index];
+    return ensure_runtime(stage) && db_runtime_prelink(stage->runtime, count ? marked : images,
+                                                       count ? count : stage->workload->image_count) == DB_OK;
 }
 
 static struct call bind(struct stage *stage, uint32_t class_index, bool to_class, uint32_t reference)

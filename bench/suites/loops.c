@@ -1,0 +1,48 @@
+#include "suites/loops.h"
+
+// A fixed alignment keeps a change elsewhere in the program from moving the figures.
+#define LOOP __attribute__((aligned(64), noinline))
+
+LOOP void loop_each(lookup_function lookup, const struct call *calls, size_t count, db_imp *answers)
+{
+    for (size_t index = 0; index < count; index++)
+        answers[index] = lookup(calls[index].receiver, calls[index].selector);
+}
+
+LOOP uintptr_t loop_lookups(lookup_function lookup, struct stretch stretch)
+{
+    uintptr_t sum = 0;
+    for (const uint32_t *next = stretch.order, *end = next + stretch.count; next < end; next++) {
+        struct call call = stretch.calls[*next];
+        sum += (uintptr_t)lookup(call.receiver, call.selector);
+    }
+    return sum;
+}
+
+LOOP uintptr_t loop_searches(struct stretch stretch)
+{
+    uintptr_t sum = 0;
+    for (const uint32_t *next = stretch.order, *end = next + stretch.count; next < end; next++) {
+        struct call call = stretch.calls[*next];
+        sum += (uintptr_t)db_search(call.receiver->isa, call.selector);
+    }
+    return sum;
+}
+
+LOOP void loop_sends_by_entry(const struct stage *stage, struct stretch stretch)
+{
+    db_imp send = stage->send;
+    for (const uint32_t *next = stretch.order, *end = next + stretch.count; next < end; next++) {
+        struct call call = stretch.calls[*next];
+        send(call.receiver, call.selector, 0);
+    }
+}
+
+LOOP void loop_sends_by_lookup(const struct stage *stage, struct stretch stretch)
+{
+    lookup_function lookup = stage->lookup;
+    for (const uint32_t *next = stretch.order, *end = next + stretch.count; next < end; next++) {
+        struct call call = stretch.calls[*next];
+        lookup(call.receiver, call.selector)(call.receiver, call.selector, 0);
+    }
+}

@@ -1,0 +1,16 @@
+// Fresh processes, for states that can be measured only once.
+#pragma once
+
+#include <stddef.h>
+
+// Runs `work` in a forked copy of this process, and brings back what it left in `result`. If the copy
+// crashes, this process ends the same way.
+void in_fresh_process(void (*work)(void *context), void *context, void *result, size_t result_bytes);
+
+// Evens out what set-up left behind: all code is mapped in, and free heap pages go back to the system. So
+// every contender pays a page fault for each new page that it uses, and for nothing else.
+void settle_process(void);
+
+// Bytes that glibc's malloc has handed out, with its overhead. Exact only when its thread cache is off.
+#define NO_THREAD_CACHE "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"
+size_t live_heap_bytes(void);
