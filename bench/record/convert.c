@@ -7,12 +7,14 @@ struct event {
     enum event_kind kind;
     uint32_t number;
     name_number first, second; // NO_NAME if empty
+    bool added;
 };
 
 struct converter {
     struct workload *workload;
     GArray *events;
     uint32_t chunk_count;
+    GHashTable *awaited;    // the names of classes that a category came before
     uint32_t *sends_before; // for each chunk and the end, how many places before it hold a send
 
     // The image being filled.
@@ -73,11 +75,11 @@ static void begin_change(struct converter *converter, const struct event *event)
         finish_image(converter);
     }
     converter->source = event->first;
-    void *key = GUINT_TO_POINTER(event->first);
+    g_autofree char *title = g_path_get_basename(
+        event->first == NO_NAME ? "added while running" : workload_name(workload, event->first));
+    void *key = GUINT_TO_POINTER(builder_name(workload, title));
     guint part = GPOINTER_TO_UINT(g_hash_table_lookup(converter->parts, key)) + 1;
     g_hash_table_insert(converter->parts, key, GUINT_TO_POINTER(part));
-    const char *title =
-        event->first == NO_NAME ? "added while running" : workload_name(workload, event->first);
     g_autofree char *name = part == 1 ? g_strdup(title) : g_strdup_printf("%s (%u)", title, part);
     struct workload_image *image = builder_image(workload, builder_name(workload, name));
     image->late = late;
@@ -97,11 +99,30 @@ static void begin_category(struct converter *converter, const struct event *even
         }
     }
     converter->members = builder_category(workload, event->first, event->second)->members;
+    if (workload->class_of_name[event->second] == NO_CLASS)
+        g_hash_table_add(converter->awaited, GUINT_TO_POINTER(event->second));
+}
+
+// GCC's runtime keeps a category until its class arrives in a late image. A workload skips such a category,
+// as Apple's runtime does, so it is repeated in the image of its class.
+static void repeat_waiting_categories(struct converter *converter, name_number class_name)
+{
+    struct workload *workload = converter->workload;
+    const struct workload_image *image = &workload->images[workload->image_count - 1];
+    if (!g_hash_table_remove(converter->awaited, GUINT_TO_POINTER(class_name)) || !image->late)
+        return;
+    for (uint32_t index = 0; index < image->categories.first; index++) {
+        struct workload_category waiting = workload->categories[index];
+        if (waiting.class_name == class_name)
+            memcpy(builder_category(workload, waiting.name, class_name)->members, waiting.members,
+                   sizeof waiting.members);
+    }
 }
 
 static void begin_class(struct converter *converter, const struct event *event)
 {
     struct workload *workload = converter->workload;
+    repeat_waiting_categories(converter, event->first);
     if (workload->class_of_name[event->first] == NO_CLASS)
         converter->members = builder_class(workload, event->first, event->second)->members;
     else if (converter->source == NO_NAME) // made again after being disposed of
@@ -139,19 +160,28 @@ static void add_to_image(struct converter *converter, const struct event *event)
     }
 }
 
-// A +load can load a late image in the middle of one that is there from the start, so each kind gets a pass.
+// Adds the batch that starts at `event`.
+static void add_change(struct converter *converter, struct event *event, const struct event *end)
+{
+    event->added = true;
+    begin_change(converter, event);
+    while (++event < end && event->kind > EVENT_ADDITION)
+        if (event->first != NO_NAME)
+            add_to_image(converter, event);
+}
+
+// A +load can load or add things in the middle of its file's modules. They go after the whole file, so
+// that no class is parted from a superclass in a later module.
 static void add_images(struct converter *converter, bool late)
 {
-    bool wanted = false;
-    for (guint index = 0; index < converter->events->len; index++) {
-        const struct event *event = &g_array_index(converter->events, struct event, index);
-        if (event->kind <= EVENT_ADDITION) {
-            wanted = (event->kind != EVENT_START_MODULE) == late;
-            if (wanted)
-                begin_change(converter, event);
-        } else if (wanted && event->first != NO_NAME) {
-            add_to_image(converter, event);
-        }
+    struct event *events = (struct event *)converter->events->data, *end = events + converter->events->len;
+    for (struct event *event = events; event < end; event++) {
+        if (event->kind > EVENT_ADDITION || event->added || (event->kind != EVENT_START_MODULE) != late)
+            continue;
+        add_change(converter, event, end);
+        for (struct event *other = event + 1; event->first != NO_NAME && other < end; other++)
+            if (other->kind == event->kind && other->first == event->first)
+                add_change(converter, other, end);
     }
     finish_image(converter);
 }
@@ -225,6 +255,7 @@ struct workload *spool_convert(const struct spool *spool, uint64_t *lost_sends, 
     g_autoptr(GArray) events = read_events(workload, spool);
     g_autoptr(GArray) references = g_array_new(FALSE, FALSE, sizeof(name_number));
     g_autoptr(GHashTable) referred = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) parts = g_hash_table_new(NULL, NULL);
     struct converter converter = {.workload = workload,
                                   .events = events,
@@ -232,6 +263,7 @@ struct workload *spool_convert(const struct spool *spool, uint64_t *lost_sends, 
                                   .sends_before = sends_before,
                                   .references = references,
                                   .referred = referred,
+                                  .awaited = awaited,
                                   .parts = parts};
     add_messages(&converter);
     *lost_sends = add_sends(&converter, spool);

@@ -46,8 +46,8 @@ static inline off_t spool_offset(size_t index)
 // An event in the journal is its kind as one byte, a 32-bit number, and two zero-ended strings.
 // A change to the graph is a batch that starts with one of the first three kinds.
 enum event_kind {
-    EVENT_START_MODULE,    // image name
-    EVENT_LATE_MODULE,     // image name; the number is the first chunk that follows it
+    EVENT_START_MODULE,    // file path
+    EVENT_LATE_MODULE,     // file path; the number is the first chunk that follows it
     EVENT_ADDITION,        // a class or method made by the program; the number is as above
     EVENT_CLASS,           // name, superclass or ""
     EVENT_CATEGORY,        // name, class

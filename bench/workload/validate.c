@@ -18,6 +18,20 @@ static bool check_names(const struct workload *workload, GError **error)
     return true;
 }
 
+// Whether an image is there once `other` has loaded. Those that are not late load together.
+static bool is_loaded_by(const struct workload *workload, uint32_t image, uint32_t other)
+{
+    return !workload->images[image].late || (workload->images[other].late && image <= other);
+}
+
+static void link_category(const struct workload *workload, struct workload_category *category)
+{
+    uint32_t index = workload->class_of_name[category->class_name];
+    bool present =
+        index != NO_CLASS && is_loaded_by(workload, workload->classes[index].image, category->image);
+    category->class_index = present ? index : NO_CLASS;
+}
+
 // Starts the error with the class's place, and returns false.
 static bool at_class(const struct workload *workload, uint32_t index, const char *key, GError **error)
 {
@@ -115,10 +129,8 @@ static bool place_late_images(struct workload *workload, GError **error)
 
 bool builder_finish(struct workload *workload, const char *source, GError **error)
 {
-    for (uint32_t index = 0; index < workload->category_count; index++) {
-        struct workload_category *category = &workload->categories[index];
-        category->class_index = workload->class_of_name[category->class_name];
-    }
+    for (uint32_t index = 0; index < workload->category_count; index++)
+        link_category(workload, &workload->categories[index]);
     bool valid = check_names(workload, error);
     for (uint32_t index = 0; valid && index < workload->class_count; index++)
         valid = link_class(workload, index, error);

@@ -47,7 +47,7 @@ struct workload_class {
 struct workload_category {
     name_number name;
     name_number class_name;
-    uint32_t class_index; // NO_CLASS if no image defines it; it is then skipped, like a weak link
+    uint32_t class_index; // NO_CLASS if it is absent when the image loads: skipped, like a weak link
     uint32_t image;
     struct span members[MEMBER_KINDS];
 };

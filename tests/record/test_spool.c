@@ -46,6 +46,39 @@ TEST(gaps_are_filled_and_unfinished_messages_counted)
     assert_int_equal(workload->messages[0].receiver, workload_find_class(workload, "Stranger"));
 }
 
+TEST(a_category_waits_for_its_late_class)
+{
+    spool->journal_size = 0;
+    add_event(EVENT_START_MODULE, 0, "app", "");
+    add_event(EVENT_CATEGORY, 0, "Early", "Late");
+    add_event(EVENT_INSTANCE_METHOD, 0, "run", "");
+    add_event(EVENT_LATE_MODULE, 0, "plugin", "");
+    add_event(EVENT_CLASS, 0, "Late", "");
+    uint64_t lost;
+    g_autoptr(Workload) workload = spool_convert(spool, &lost, NULL);
+    assert_non_null(workload);
+    assert_int_equal(workload->category_count, 2);
+    assert_int_equal(workload->categories[0].class_index, NO_CLASS);
+    assert_int_equal(workload->categories[1].class_index, 0);
+    assert_int_equal(workload->categories[1].members[INSTANCE_METHODS].count, 1);
+}
+
+TEST(a_file_is_one_image_whatever_happens_while_it_loads)
+{
+    spool->journal_size = 0;
+    add_event(EVENT_LATE_MODULE, 0, "/one/plugin", "");
+    add_event(EVENT_CLASS, 0, "Sub", "Super");
+    add_event(EVENT_LATE_MODULE, 0, "/another/plugin", "");
+    add_event(EVENT_LATE_MODULE, 0, "/one/plugin", "");
+    add_event(EVENT_CLASS, 0, "Super", "");
+    uint64_t lost;
+    g_autoptr(Workload) workload = spool_convert(spool, &lost, NULL);
+    assert_non_null(workload);
+    assert_int_equal(workload->image_count, 2);
+    assert_int_equal(workload->images[0].classes.count, 2);
+    assert_string_equal(workload_name(workload, workload->images[1].name), "plugin (2)");
+}
+
 TEST(any_events_give_a_workload_that_reads_back_or_an_error)
 {
     static const char *const names[] = {"", "A", "B", "C", "D", "\xFF"};
@@ -81,6 +114,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gaps_are_filled_and_unfinished_messages_counted),
+        cmocka_unit_test(a_category_waits_for_its_late_class),
+        cmocka_unit_test(a_file_is_one_image_whatever_happens_while_it_loads),
         cmocka_unit_test(any_events_give_a_workload_that_reads_back_or_an_error),
     };
     return cmocka_run_group_tests(tests, map_spool, NULL);

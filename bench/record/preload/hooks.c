@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <link.h>
 #include <pthread.h>
-#include <string.h>
 
 #define HOOK __attribute__((visibility("default")))
 
@@ -103,8 +102,7 @@ static void add_module(const struct gcc_module *module)
         object = object->l_next;
     if (!journal_begin())
         return;
-    const char *slash = strrchr(path, '/');
-    sends_note_change(object ? EVENT_START_MODULE : EVENT_LATE_MODULE, slash ? slash + 1 : path, NULL);
+    sends_note_change(object ? EVENT_START_MODULE : EVENT_LATE_MODULE, path, NULL);
     add_symbols(module->symbols);
     journal_end();
 }
