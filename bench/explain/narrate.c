@@ -27,6 +27,11 @@ G_GNUC_PRINTF(1, 2) static void say(const char *format, ...)
     puts(safe);
 }
 
+static void append_item(GString *list, const char *item)
+{
+    g_string_append_printf(list, "%s%s", list->len ? ", " : "", item);
+}
+
 static const char *scrap(const struct account *account, char *text)
 {
     g_ptr_array_add(account->scraps, text);
@@ -109,8 +114,7 @@ static size_t tell_searches(const struct account *account, size_t first)
          event < account->events + account->count && event->kind == start->kind && event->cls == start->cls &&
          event->selector == start->selector && (event == start || event->subject != start->subject);
          event++)
-        g_string_append_printf(lists, "%s%s", lists->len ? ", " : "",
-                               list_name(account, event->cls, event->subject));
+        append_item(lists, list_name(account, event->cls, event->subject));
     say("  searches %s: %s", class_name(account, start->cls), lists->str);
     return (size_t)(event - start);
 }
@@ -178,8 +182,7 @@ static void tell_invalidation(const struct account *account)
         say("  visits %s", counted(account, visited, "class", "classes"));
     for (const struct db_event *event = account->events; event < account->events + account->count; event++) {
         if (event->kind == DB_EVENT_CACHE_FLUSHED)
-            g_string_append_printf(flushed, "%s%s", flushed->len ? ", " : "",
-                                   class_name(account, event->cls));
+            append_item(flushed, class_name(account, event->cls));
         else if (event->kind == DB_EVENT_ENTRY_CHANGED)
             say("  drops or corrects the cached answer to %s for %s",
                 db_selector_name(runtime, event->selector), class_name(account, event->cls));
@@ -235,9 +238,12 @@ void narrate_launch(const struct narrator *narrator)
     struct account account = account_of(narrator);
     say("Launch %s with %s", workload_name(workload, workload->name), narrator->playback->strategy->name);
     tell_events(&account, 0, false);
+    g_autoptr(GString) late = g_string_new(NULL);
     for (uint32_t index = 0; index < workload->image_count; index++)
         if (workload->images[index].late)
-            say("  leaves %s for a later 'load'", workload_name(workload, workload->images[index].name));
+            append_item(late, workload_name(workload, workload->images[index].name));
+    if (late->len)
+        say("  leaves for a later 'load': %s", late->str);
     g_ptr_array_unref(account.scraps);
 }
 

@@ -1,4 +1,5 @@
-// What attachLists and attachCategories allocate and move, under each policy and version.
+// What attachLists and attachCategories allocate and move, under each policy and version, and how the
+// versions keep associated objects.
 #include "core/meter.h"
 
 enum {
@@ -193,6 +194,36 @@ TEST(a_category_with_load_realizes_its_class_with_one_batch)
     assert_int_equal(metered_events(DB_EVENT_LISTS_ATTACHED, son->isa), 1);
 }
 
+ACTION(log_address)
+{
+    log_call(text("%p", (void *)self));
+    return 0;
+}
+
+TEST(only_680_keeps_an_emptied_association_table_and_releases_by_ascending_key)
+{
+    static const char keys[20];
+    prepare(DB_POLICY_DEFAULT);
+    db_object *owner = db_object_create(root);
+    assert_ok(db_association_set(owner, keys, owner, DB_ASSOCIATE_ASSIGN));
+    meter_reset();
+    assert_ok(db_association_set(owner, keys, NULL, DB_ASSOCIATE_ASSIGN));
+    assert_string_equal(metered_calls(), BY_VERSION("", "free 1"));
+
+    load_categories(son, 1, "-dealloc");
+    set_action("-[Son(C0) dealloc]", log_address);
+    const char *ascending = "";
+    for (size_t index = COUNT_OF(keys); index--;) {
+        db_object *value = db_object_create(son);
+        assert_ok(db_association_set(owner, keys + index, value, DB_ASSOCIATE_RETAIN));
+        ascending = text("-[Son(C0) dealloc], %p%s%s", (void *)value, *ascending ? ", " : "", ascending);
+        db_release(value);
+    }
+    db_release(owner);
+    if (strategy->rules == DB_RULES_680)
+        assert_calls(ascending);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +239,7 @@ int main(void)
         WORLD_TEST(each_added_method_is_a_list_of_its_own),
         WORLD_TEST(only_951_batches_for_a_class_with_load_and_only_in_a_late_image),
         WORLD_TEST(a_category_with_load_realizes_its_class_with_one_batch),
+        WORLD_TEST(only_680_keeps_an_emptied_association_table_and_releases_by_ascending_key),
     };
     return run_for_strategies("objc4-", tests, COUNT_OF(tests));
 }
