@@ -11,6 +11,13 @@
 
 static const char *library;
 
+// GCC's runtime leaks the list cells with which it orders +load.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer looks for this name.
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:" GCC_RUNTIME;
+}
+
 // A real runtime beside the reference, on the same workload and bodies.
 struct pair {
     struct workload *workload;
