@@ -1,5 +1,6 @@
 #include "suites/experiment.h"
 
+#include "explain/check.h"
 #include "run/timer.h"
 #include "suites/process.h"
 
@@ -144,30 +145,20 @@ static void count(void *context)
     check_and_close(bench);
 }
 
-// Steps for `explain`, which can replay only a workload that the user has.
-static void report_wrong_answer(struct trial *trial, const struct bench *bench, const char *message)
+// `explain` can replay steps only on a workload that the user has.
+static void report_wrong_answer(const struct job *job, struct trial *trial, const char *message)
 {
-    const struct scenario *scenario = bench->scenario;
-    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
-    if (!scenario->made_up && bench->reading.wrong_question != UINT32_MAX) {
-        const struct workload *workload = scenario->workload;
-        for (uint32_t index = 0; index < scenario->launch_images; index++)
-            if (workload->images[index].late)
-                g_ptr_array_add(
-                    steps, g_strconcat("load ", workload_name(workload, workload->images[index].name), NULL));
-        g_autofree char *question = question_describe(scenario, bench->reading.wrong_question);
-        g_ptr_array_add(steps, g_strconcat("send ", question, NULL));
-    }
-    g_ptr_array_add(steps, NULL);
-    trial_wrong_answer(trial, steps->len > 1 ? (const char *const *)steps->pdata : NULL, "%s", message);
+    g_autoptr(WrongAnswer) wrong =
+        job->workload && job->entrant->strategy ? check_trace(job->entrant->strategy, job->workload) : NULL;
+    trial_wrong_answer(trial, wrong ? (const char *const *)wrong->steps : NULL, "%s",
+                       wrong ? wrong->message : message);
 }
 
-static bool report(struct trial *trial, const struct bench *bench)
+static bool report(const struct job *job, struct trial *trial, const struct reading *reading)
 {
-    const struct reading *reading = &bench->reading;
     g_autofree char *message = g_utf8_make_valid(reading->message, -1); // it may be cut inside a character
     if (reading->status == READING_WRONG_ANSWER)
-        report_wrong_answer(trial, bench, message);
+        report_wrong_answer(job, trial, message);
     else if (reading->status == READING_FAILED)
         trial_fail(trial, "%s", message);
     for (size_t index = 0; reading->status == READING_OK && index < reading->count_count; index++)
@@ -185,7 +176,7 @@ void experiment_run(const struct job *job, struct trial *trial, const struct sce
         measure_in_fresh_processes(&timed);
     else
         measure(&timed);
-    if (!report(trial, &timed))
+    if (!report(job, trial, &timed.reading))
         return;
 
     // In a process of its own, so that the round with counts leaves the same heap behind as the others.
@@ -194,7 +185,7 @@ void experiment_run(const struct job *job, struct trial *trial, const struct sce
             .experiment = experiment, .scenario = scenario, .entrant = job->entrant, .counting = true};
         counted.experiment.runtimes = 1;
         in_fresh_process(count, &counted, &counted.reading, sizeof counted.reading);
-        if (!report(trial, &counted))
+        if (!report(job, trial, &counted.reading))
             return;
     }
     if (!experiment.uncounted)

@@ -4,8 +4,6 @@
 #include "suites/experiment.h"
 #include "suites/planning.h"
 
-#include <dlfcn.h>
-
 #define CENTRE 1024
 #define OTHER_METHODS 8 // of each class that has +load or +initialize
 
@@ -21,20 +19,11 @@ static void plan_sweep(struct plan *plan, const struct entrant *entrant, const c
         plan_case(plan, metric, "ns", json_pack("{sI}", param, NUMBER(*count)));
 }
 
-// A real runtime takes part wherever it has the operation. It cannot be unloaded, so it stays open.
-static bool has_operation(const struct entrant *entrant, const char *function)
-{
-    if (entrant_is_strategy(entrant))
-        return true;
-    void *library = dlopen(entrant->library, RTLD_LAZY | RTLD_LOCAL);
-    return library && dlsym(library, function);
-}
-
 static void plan_entrant(struct plan *plan, const struct entrant *entrant)
 {
-    bool swizzles = has_operation(entrant, "method_exchangeImplementations");
+    bool swizzles = entrant_has(entrant, "method_exchangeImplementations");
     plan_job(plan, (struct job_description){.entrant = entrant});
-    if (has_operation(entrant, "class_addMethod"))
+    if (entrant_has(entrant, "class_addMethod"))
         plan_sweep(plan, entrant, "add_method", "classes");
     if (swizzles)
         plan_sweep(plan, entrant, "swizzle", "classes");
@@ -45,7 +34,11 @@ static void plan_entrant(struct plan *plan, const struct entrant *entrant)
         plan_sweep(plan, entrant, "associate_get", "objects");
         plan_sweep(plan, entrant, "associate_destroy", "objects");
     }
-    for (const struct workload *const *workload = plan->workloads; swizzles && *workload; workload++) {
+    // GCC's exchange does not reach a subclass that has its own copy of the table, as some in a real program
+    // do.
+    if (!swizzles || entrant_is_gcc(entrant))
+        return;
+    for (const struct workload *const *workload = plan->workloads; *workload; workload++) {
         plan_job(plan, (struct job_description){.entrant = entrant, .workload = *workload});
         plan_case(plan, "sends_alone", "ns", NULL);
         plan_case(plan, "swizzle_and_sends", "ns", NULL);

@@ -6,7 +6,7 @@
 
 #define SENDS_PER_SWIZZLE 10000
 
-// The families' questions come first, two for each class: the base's two methods.
+// Each subclass is asked for its base's two methods.
 static void add_families(struct scenario *scenario, size_t classes, uint32_t bases[FAMILIES])
 {
     for (size_t family = 0; family < FAMILIES; family++)
@@ -59,16 +59,19 @@ struct swizzles {
     bool skipped; // to time the sends alone
 };
 
+static uint32_t method_of(const struct scenario *scenario, uint32_t question)
+{
+    return scenario_question(scenario, question)->answers[BEFORE_CHANGES];
+}
+
 // Follows each method back through the exchanges, to the one whose body it ends with.
 static void expect_swizzled(struct scenario *scenario, const struct swizzles *swizzles)
 {
     for (guint index = 0; index < scenario->questions->len; index++) {
         uint32_t *answer = &scenario_question(scenario, index)->answers[AFTER_CHANGES];
         for (size_t pair = swizzles->count; pair-- > 0;) {
-            uint32_t first =
-                scenario_question(scenario, swizzles->questions[2 * pair])->answers[BEFORE_CHANGES];
-            uint32_t second =
-                scenario_question(scenario, swizzles->questions[2 * pair + 1])->answers[BEFORE_CHANGES];
+            uint32_t first = method_of(scenario, swizzles->questions[2 * pair]);
+            uint32_t second = method_of(scenario, swizzles->questions[2 * pair + 1]);
             *answer = *answer == first ? second : *answer == second ? first : *answer;
         }
     }
@@ -142,22 +145,14 @@ void measure_swizzle(const struct job *job, struct trial *trial)
     run_swizzles(job, trial, scenario, &swizzles);
 }
 
-// A seeded send among those that follow the exchange, which reaches a method other than `taken`.
-static uint32_t pick_swizzled(const struct scenario *scenario, const bool *sent_to_class, size_t pair,
-                              uint32_t taken)
+// A seeded send among those that follow the exchange. It reaches a method other than `taken`, if it can.
+static uint32_t pick_swizzled(const struct scenario *scenario, size_t pair, uint32_t taken)
 {
-    uint32_t index = 0;
-    for (unsigned attempt = 0; attempt < 1000; attempt++) {
-        // A stretch may repeat one message, so later attempts look through all of them.
-        index = attempt < 100
-                    ? g_array_index(scenario->order, uint32_t,
-                                    pair * SENDS_PER_SWIZZLE + scenario_pick(scenario, SENDS_PER_SWIZZLE))
-                    : scenario_pick(scenario, scenario->questions->len);
-        const struct question *question = scenario_question(scenario, index);
-        if (!sent_to_class[question->selector] && question->answers[BEFORE_CHANGES] != taken)
-            break;
-    }
-    return index;
+    const uint32_t *sends = &g_array_index(scenario->order, uint32_t, pair * SENDS_PER_SWIZZLE);
+    size_t send = scenario_pick(scenario, SENDS_PER_SWIZZLE);
+    for (size_t tried = 0; tried < SENDS_PER_SWIZZLE && method_of(scenario, sends[send]) == taken; tried++)
+        send = (send + 1) % SENDS_PER_SWIZZLE;
+    return sends[send];
 }
 
 void measure_swizzle_and_sends(const struct job *job, struct trial *trial)
@@ -168,12 +163,10 @@ void measure_swizzle_and_sends(const struct job *job, struct trial *trial)
     g_autoptr(Scenario) scenario = trace_scenario_new(job->workload, job->seed, 0);
     trace_sample(scenario, job->workload, job->workload->send_count, swizzles.count, SENDS_PER_SWIZZLE);
     trace_ask_linear(scenario);
-    g_autofree bool *sent_to_class = trace_class_selectors(job->workload);
     for (size_t pair = 0; pair < swizzles.count; pair++) {
-        uint32_t first = swizzles.questions[2 * pair] =
-            pick_swizzled(scenario, sent_to_class, pair, FORWARDED);
-        swizzles.questions[2 * pair + 1] = pick_swizzled(
-            scenario, sent_to_class, pair, scenario_question(scenario, first)->answers[BEFORE_CHANGES]);
+        uint32_t *questions = &swizzles.questions[2 * pair];
+        questions[0] = pick_swizzled(scenario, pair, FORWARDED);
+        questions[1] = pick_swizzled(scenario, pair, method_of(scenario, questions[0]));
     }
     run_swizzles(job, trial, scenario, &swizzles);
 }

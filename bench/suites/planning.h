@@ -19,6 +19,12 @@ bool entrant_is_featured(const struct plan *plan, const struct entrant *entrant)
 // Whether to try the entrant under every allocator.
 bool entrant_sweeps_allocators(const struct plan *plan, const struct entrant *entrant);
 
+// Whether it is a strategy, or a real runtime that exports the function.
+bool entrant_has(const struct entrant *entrant, const char *function);
+
+// GCC's runtime, under any name.
+bool entrant_is_gcc(const struct entrant *entrant);
+
 static inline bool trial_is(const struct trial *trial, const char *metric)
 {
     return strcmp(trial->metric, metric) == 0;

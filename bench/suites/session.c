@@ -191,7 +191,7 @@ void session_launch_to_send(struct session *session)
         session->send = loop_sends_by_lookup;
 }
 
-char *question_describe(const struct scenario *scenario, size_t index)
+static char *question_describe(const struct scenario *scenario, size_t index)
 {
     const struct question *question = scenario_question(scenario, index);
     const struct workload *workload = scenario->workload;
@@ -219,7 +219,6 @@ static void compare_answers(struct session *session, enum phase phase)
         session_fail(session, "%s %s%s", message, describe_mistake(session, index),
                      phase == AFTER_CHANGES ? " after a change" : "");
         session->reading->status = READING_WRONG_ANSWER;
-        session->reading->wrong_question = phase == BEFORE_CHANGES ? index : UINT32_MAX;
         return;
     }
 }
@@ -241,7 +240,6 @@ void session_check_sum(struct session *session, uintptr_t expected)
         return;
     session_fail(session, "a lookup in the timed loop gave a wrong answer");
     session->reading->status = READING_WRONG_ANSWER;
-    session->reading->wrong_question = UINT32_MAX;
 }
 
 void session_check_replay(struct session *session)

@@ -19,7 +19,6 @@ struct reading {
     } counts[16];
     size_t count_count;
     char message[512];
-    uint32_t wrong_question; // or UINT32_MAX
 };
 
 struct session {
@@ -77,9 +76,6 @@ void session_check_replay(struct session *session); // the sum of the whole orde
 struct db_usage session_usage(const struct session *session); // zero without a runtime of ours
 struct stretch session_stretch(const struct session *session, size_t first, size_t count);
 struct stretch session_whole_order(const struct session *session);
-
-// "-[Class selector]"
-char *question_describe(const struct scenario *scenario, size_t index);
 
 // A strategy such as `linear`, which searches at every send. For a plug-in it is known only in a worker.
 bool entrant_is_uncached(const struct entrant *entrant);

@@ -18,7 +18,9 @@ static json_t *thread_params(size_t threads, bool attaching)
 
 static void plan_threads_of(struct plan *plan, const struct entrant *entrant, size_t threads)
 {
-    for (int attaching = 0; attaching <= (entrant->kind != ENTRANT_LIMIT); attaching++) {
+    // GCC's runtime crashes a sender whose class's table is being replaced.
+    bool attaches = entrant->kind != ENTRANT_LIMIT && !entrant_is_gcc(entrant);
+    for (int attaching = 0; attaching <= attaches; attaching++) {
         plan_case(plan, "send", "ns", thread_params(threads, attaching));
         if (entrant_is_featured(plan, entrant) && (threads == 1 || plan->mode != MODE_QUICK))
             plan_case(plan, "slowest_send", "ns", thread_params(threads, attaching));
@@ -59,7 +61,7 @@ static void sleep_until(int64_t moment)
 }
 
 struct settings {
-    size_t threads;
+    size_t threads, milliseconds;
     bool attaching, slowest;
 };
 
@@ -121,14 +123,13 @@ static void *send_until_over(void *context)
 }
 
 // This thread wakes on the same schedule whether it attaches or not. One that falls behind does not sleep.
-static void keep_time(struct session *session, bool attaching)
+static void keep_time(struct session *session, const struct settings *settings)
 {
-    const struct scenario *scenario = session->scenario;
     int64_t moment = now() + ATTACH_PERIOD / 2;
-    for (uint32_t image = scenario->launch_images; image < scenario->workload->image_count; image++) {
+    for (uint32_t tick = 0; tick < settings->milliseconds; tick++) {
         sleep_until(moment);
-        if (attaching)
-            session_load(session, image, 1);
+        if (settings->attaching)
+            session_load(session, session->scenario->launch_images + tick, 1);
         moment += ATTACH_PERIOD;
     }
     sleep_until(moment - ATTACH_PERIOD / 2);
@@ -147,7 +148,7 @@ static double run_race(struct session *session)
         senders[index].thread = g_thread_new("sender", send_until_over, &senders[index]);
     }
     pthread_barrier_wait(&race.start);
-    keep_time(session, settings->attaching);
+    keep_time(session, settings);
     atomic_store(&race.over, true);
 
     double slowest = 0, total = 0;
@@ -169,12 +170,13 @@ static void check_unchanged(struct session *session)
 static void measure_threads(struct job *job)
 {
     size_t milliseconds = (size_t)(seconds_for(job, 0.03) * 1000);
-    g_autoptr(Scenario) scenario = trace_scenario_new(job->workload, job->seed, milliseconds);
+    g_autoptr(Scenario) scenario =
+        trace_scenario_new(job->workload, job->seed, job->entrant->kind == ENTRANT_LIMIT ? 0 : milliseconds);
     trace_sample_whole(scenario, job);
     trace_ask_linear(scenario);
     for (struct trial *trial; (trial = job_next(job));) {
-        struct settings settings = {trial_number(trial, "threads"), trial_flag(trial, "attaching"),
-                                    trial_is(trial, "slowest_send")};
+        struct settings settings = {trial_number(trial, "threads"), milliseconds,
+                                    trial_flag(trial, "attaching"), trial_is(trial, "slowest_send")};
         experiment_run(
             job, trial, scenario,
             (struct experiment){.context = &settings,

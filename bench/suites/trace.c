@@ -30,7 +30,9 @@ static uint32_t main_root(const struct workload *workload)
     return best;
 }
 
-bool *trace_class_selectors(const struct workload *workload)
+// Churn overrides no selector that the trace sends to a class. GCC's runtime copies a root's instance methods
+// to its metaclass and never updates the copies, so it could not take part.
+static bool *selectors_sent_to_classes(const struct workload *workload)
 {
     bool *sent = g_new0(bool, workload->name_count);
     for (uint32_t index = 0; index < workload->message_count; index++)
@@ -44,7 +46,7 @@ static name_number selector_in_use(const struct scenario *scenario, const struct
                                    uint32_t root)
 {
     const struct workload *workload = resolver->workload;
-    g_autofree bool *sent_to_class = trace_class_selectors(workload);
+    g_autofree bool *sent_to_class = selectors_sent_to_classes(workload);
     name_number selector = NO_NAME;
     for (unsigned attempt = 0; attempt < 1000; attempt++) {
         struct trace_message message =

@@ -18,7 +18,3 @@ void trace_sample_whole(struct scenario *scenario, const struct job *job);
 // Fills in the answers of both phases, in another process. Returns the sum that loop_lookups() should give if
 // each category is loaded before its equal share of the order.
 uintptr_t trace_ask_linear(struct scenario *scenario);
-
-// For each name, whether the trace sends it to a class. No case overrides or swizzles these: GCC's runtime
-// copies a root's instance methods to its metaclass and never updates the copies, so it could not take part.
-bool *trace_class_selectors(const struct workload *workload);
