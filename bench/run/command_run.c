@@ -1,7 +1,7 @@
 #include "commands.h"
-#include "run/pending.h"
 #include "run/arguments.h"
 #include "run/output.h"
+#include "run/pending.h"
 #include "support/error.h"
 
 #include <stdio.h>
@@ -94,7 +94,8 @@ static int measure(const struct run_arguments *arguments, GError **error)
     json_object_set(run->result->context, "command", arguments->command);
     describe_workloads(run, arguments);
     run_check_plugins(run, output->folder);
-    if (!run_measure(run, save_round, output, error) || run->finished_rounds == 0)
+    if (!run_measure(run, save_round, output, error) || run->finished_rounds == 0 ||
+        !run_show_wrong_answers(run, output->folder, error))
         return STATUS_FAILED;
     if (interruption())
         run_note(run, "Interrupted: keeping %u of %u rounds.", run->finished_rounds, run->options.rounds);

@@ -4,5 +4,6 @@ enum {
     REPORT_HTML = 1,
     REPORT_SVG = 16
 };
-__attribute__((weak)) bool report_write(const struct result *const *, size_t, const char *, unsigned, GError **);
+__attribute__((weak)) bool report_write(const struct result *const *, size_t, const char *, unsigned,
+                                        GError **);
 __attribute__((weak)) char *report_summary(const struct result *result);

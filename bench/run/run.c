@@ -46,6 +46,7 @@ struct run *run_new(const struct run_options *options, GError **error)
                         .workloads = g_ptr_array_new_with_free_func(run_workload_free),
                         .groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                         .plugin_paths = g_hash_table_new(NULL, NULL),
+                        .shown_wrong = g_hash_table_new(NULL, NULL),
                         .result = result_new()};
     context_describe_run(run->result->context, &run->options);
     if (!choose_suites(run, error) || !choose_allocators(run, error) || !choose_entrants(run, error))
@@ -61,6 +62,7 @@ void run_free(struct run *run)
     g_ptr_array_unref(run->allocators);
     g_ptr_array_unref(run->workloads);
     g_hash_table_unref(run->plugin_paths);
+    g_hash_table_unref(run->shown_wrong);
     result_free(run->result);
     g_free(run);
 }

@@ -53,6 +53,7 @@ struct run {
     GPtrArray *workloads;     // of struct run_workload
     GPtrArray *groups;        // of arrays of struct planned_job, whose cases are compared with each other
     GHashTable *plugin_paths; // as typed, by entrant
+    GHashTable *shown_wrong;  // entrants whose failure the user has been shown
     struct result *result;
     unsigned finished_rounds;
 };
@@ -76,6 +77,10 @@ void run_check_plugins(struct run *run, const char *folder);
 // early without an error, and leaves the samples of the finished rounds.
 typedef bool round_function(const struct run *run, void *context, GError **error);
 bool run_measure(struct run *run, round_function *finished_round, void *context, GError **error);
+
+// For each strategy that a suite found wrong on a workload, writes the workload into `folder` and shows the
+// command that replays the steps.
+bool run_show_wrong_answers(struct run *run, const char *folder, GError **error);
 
 // A line on standard error, unless the run is quiet.
 void run_note(const struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 namespace
@@ -48,6 +49,20 @@ struct collector : benchmark::BenchmarkReporter {
     }
 };
 
+using body_function = std::function<void(benchmark::State &)>;
+const body_function *current_body;
+
+void run_current_body(benchmark::State &state)
+{
+    (*current_body)(state);
+}
+
+auto *register_body(const body_function &body)
+{
+    current_body = &body;
+    return benchmark::RegisterBenchmark("case", &run_current_body);
+}
+
 // Runs the one registered benchmark.
 double median_repetition()
 {
@@ -60,24 +75,22 @@ double median_repetition()
 // Google Benchmark's own clock brackets a loop with system calls, which only many iterations can hide.
 double time_loop(timed_function *batch, void *context, benchmark::IterationCount iterations, int repetitions)
 {
-    auto body = [=](benchmark::State &state) {
+    body_function body = [=](benchmark::State &state) {
         while (state.KeepRunningBatch(iterations))
             for (benchmark::IterationCount done = 0; done < iterations; done++)
                 batch(context);
     };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
-    benchmark::RegisterBenchmark("loop", body)->Iterations(iterations)->Repetitions(repetitions);
+    register_body(body)->Iterations(iterations)->Repetitions(repetitions);
     return median_repetition();
 }
 
 template <typename Measure> double time_manually(Measure measure)
 {
-    auto body = [=](benchmark::State &state) {
+    body_function body = [=](benchmark::State &state) {
         while (state.KeepRunning())
             state.SetIterationTime(measure());
     };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
-    benchmark::RegisterBenchmark("manual", body)->UseManualTime()->Iterations(1)->Repetitions(1);
+    register_body(body)->UseManualTime()->Iterations(1)->Repetitions(1);
     return median_repetition();
 }
 

@@ -80,7 +80,8 @@ static uint64_t request_seed(const json_t *request)
 
 static bool check(const json_t *request, const struct entrant *entrant, GError **error)
 {
-    g_autoptr(WrongAnswer) wrong = check_strategy ? check_strategy(entrant->strategy, request_seed(request)) : NULL;
+    g_autoptr(WrongAnswer) wrong =
+        check_strategy ? check_strategy(entrant->strategy, request_seed(request)) : NULL;
     const char *evidence = bytes_from_json(json_object_get(request, "evidence"));
     if (wrong && evidence && !workload_write(wrong->workload, evidence, error))
         return false;

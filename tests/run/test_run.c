@@ -77,7 +77,7 @@ TEST(workloads_of_one_name_stay_apart)
 {
     const char *out = new_folder();
     struct outcome outcome =
-        SMALL_RUN(out, "--rounds=1", "--workload", "family," SOURCE_FOLDER "/workloads/family.json");
+        SMALL_RUN(out, "--rounds=1", "--workload", ("family," SOURCE_FOLDER "/workloads/family.json"));
     assert_status(outcome, 0);
     const struct result *result = read_result(out);
     assert_int_equal(workload_figure(result, "family", "categories"), 5);
@@ -203,7 +203,7 @@ TEST(a_plugin_counts_as_its_built_in_twin_does)
 {
     const char *out = new_folder();
     struct outcome outcome = LAUNCH(out, "--rounds=1", "--strategy=binary", "--allocator=system", "--plugin",
-                                    SOURCE_FOLDER "/dispatch/strategies/binary.c");
+                                    (SOURCE_FOLDER "/dispatch/strategies/binary.c"));
     assert_status(outcome, 0);
     const struct result *result = read_result(out);
     assert_string_equal(result_strategy_kind(result, "binary-plugin"), "plugin");
