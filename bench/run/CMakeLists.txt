@@ -5,13 +5,9 @@ target_sources(bench PRIVATE
   plugin.c process.c progress.c protocol.c rounds.c run.c timer.cc)
 target_link_libraries(bench PRIVATE PkgConfig::BENCHMARK ${CMAKE_DL_LIBS})
 target_link_options(dispatchbench PRIVATE LINKER:-u,command_run LINKER:-u,command_list)
-file(GLOB suite_sources ../suites/*.c ../audit/*.c launch.c) # WEAK
-foreach(source ${suite_sources})
-  file(STRINGS ${source} lines REGEX "^const struct suite [a-z]+_suite")
-  string(REGEX MATCHALL "[a-z]+_suite" names "${lines}")
-  list(TRANSFORM names PREPEND LINKER:-u,)
-  target_link_options(bench INTERFACE ${names})
-endforeach()
+if(EXISTS ${PROJECT_SOURCE_DIR}/bench/audit/suite.c) # WEAK
+  target_link_options(bench INTERFACE LINKER:-u,audit_suite)
+endif()
 
 
 # Symbols are bound at start-up, so that no binding falls inside a measurement.

@@ -41,10 +41,7 @@ const char *distinct_name(const char *name, GPtrArray *taken)
 const struct suite *suite_named(const char *name, GError **error)
 {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
-    for (size_t index = 0; index < 7; index++) { // WEAK
-        const struct suite *const *suite = suites + index;
-        if (!*suite)
-            continue;
+    for (const struct suite *const *suite = suites; *suite; suite++) {
         if (strcmp((*suite)->name, name) == 0)
             return *suite;
         g_ptr_array_add(known, (char *)(*suite)->name);

@@ -21,9 +21,8 @@ static void note_missing(GString *missing, const GError *cause, const char *pack
 static void list_suites(GString *missing)
 {
     puts("Suites");
-    for (const struct suite *const *suite = suites; suite < suites + 7; suite++) // WEAK
-        if (*suite)
-            print_row((*suite)->name, (*suite)->summary);
+    for (const struct suite *const *suite = suites; *suite; suite++)
+        print_row((*suite)->name, (*suite)->summary);
     g_autoptr(GError) cause = NULL;
     g_autofree char *version = hyperfine_version(&cause);
     if (!version)

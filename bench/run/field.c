@@ -41,9 +41,8 @@ bool choose_suites(struct run *run, GError **error)
         if (!suite || !add_suite(run, suite, error))
             return false;
     }
-    for (const struct suite *const *suite = suites; !run->options.suites && suite < suites + 7;
-         suite++) // WEAK
-        if (*suite && !add_suite(run, *suite, error))
+    for (const struct suite *const *suite = suites; !run->options.suites && *suite; suite++)
+        if (!add_suite(run, *suite, error))
             return false;
     return true;
 }

@@ -118,5 +118,6 @@ struct suite {
     void (*measure)(struct job *job); // loops over job_next()
 };
 
-__attribute__((weak)) extern const struct suite lookup_suite, cache_suite, attach_suite, replay_suite,
-    launch_suite, mutate_suite, threads_suite, audit_suite;
+extern const struct suite lookup_suite, cache_suite, attach_suite, replay_suite, launch_suite, mutate_suite,
+    threads_suite;
+__attribute__((weak)) extern const struct suite audit_suite; // WEAK

@@ -16,9 +16,6 @@
 #include <signal.h>
 #include <stdio.h>
 
-#pragma weak check_strategy // WEAK
-#pragma weak wrong_answer_free
-
 static bool confirm_allocator(const char *preload, GError **error)
 {
     if (malloc_is_served_by(preload))
@@ -80,8 +77,7 @@ static uint64_t request_seed(const json_t *request)
 
 static bool check(const json_t *request, const struct entrant *entrant, GError **error)
 {
-    g_autoptr(WrongAnswer) wrong =
-        check_strategy ? check_strategy(entrant->strategy, request_seed(request)) : NULL;
+    g_autoptr(WrongAnswer) wrong = check_strategy(entrant->strategy, request_seed(request));
     const char *evidence = bytes_from_json(json_object_get(request, "evidence"));
     if (wrong && evidence && !workload_write(wrong->workload, evidence, error))
         return false;

@@ -1,7 +1,8 @@
 add_cmocka_test(run SOURCES test_run.c runs.c LIBRARIES test-support)
 add_cmocka_test(run-failures SOURCES test_failures.c runs.c LIBRARIES test-support)
 add_cmocka_test(run-parts SOURCES test_parts.c LIBRARIES test-support)
-target_compile_definitions(test-run PRIVATE SANITIZED=$<BOOL:${DISPATCHBENCH_SANITIZE}>)
+string(REPLACE "," " " sanitizers "${DISPATCHBENCH_SANITIZE}")
+target_compile_definitions(test-run PRIVATE "SANITIZED=$<BOOL:${sanitizers}>")
 
 # As a user would build them: against the headers beside the program, and linked with nothing.
 add_library(example-plugin MODULE ${PROJECT_SOURCE_DIR}/examples/plugin.c)
