@@ -4,6 +4,7 @@ find_path(XXHASH_FOLDER xxhash.h REQUIRED)
 add_library(dispatchbench-dispatch OBJECT
   arena.c classes.c heap.c initialize.c lists.c messaging.c name_set.c observer.c reclaim.c runtime_state.c
   selectors.c status.c strategies.c vector.c
+  strategies/tuned.c
   strategies/linear.c
   strategies/binary.c
   strategies/global_cache.c

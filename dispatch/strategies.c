@@ -9,11 +9,14 @@ extern DB_STRATEGY(objc4_951_arm64);
 extern DB_STRATEGY(global_cache);
 extern DB_STRATEGY(merged);
 extern DB_STRATEGY(row_displacement);
+extern DB_STRATEGY(tuned);
 
 const db_strategy *const db_strategies[] = {
-    &db_strategy_linear,    &db_strategy_binary,           &db_strategy_objc4_680,
-    &db_strategy_objc4_951, &db_strategy_objc4_951_arm64,  &db_strategy_global_cache,
-    &db_strategy_merged,    &db_strategy_row_displacement, NULL,
+    &db_strategy_linear,          &db_strategy_binary,
+    &db_strategy_objc4_680,       &db_strategy_objc4_951,
+    &db_strategy_objc4_951_arm64, &db_strategy_global_cache,
+    &db_strategy_merged,          &db_strategy_row_displacement,
+    &db_strategy_tuned,           NULL,
 };
 
 const db_strategy *db_strategy_named(const char *name)

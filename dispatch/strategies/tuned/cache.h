@@ -1,0 +1,180 @@
+// tuned's cache: one cuckoo table for each class, in which an entry is one word, the IMP xor the selector.
+//
+// Xor with the right selector leaves the IMP, and with any other leaves bits above 48. So a lookup reads both
+// of a selector's slots and takes the smaller result, with no branch to mispredict. Because an entry is one
+// word, it can be moved or removed under a reader, who at worst misses and takes the lock.
+#pragma once
+
+#include "selector_table.h"
+
+enum {
+    FIRST_SLOTS = 8,
+    MOST_MOVES = 24,
+    SPARSEST = 16 // slots for each entry; below this load, an entry that will not fit is dropped instead
+};
+
+#define IMP_LIMIT ((uintptr_t)1 << TAG_SHIFT)
+
+// The mask is in the table, so one pointer publishes both.
+struct cache {
+    uint32_t mask, count;
+    _Atomic uintptr_t entries[];
+};
+
+// A cache with one empty slot.
+static const uintptr_t empty_cache[2];
+
+DB_INLINE struct cache *cache_of(const db_class *cls)
+{
+    return (struct cache *)atomic_load_explicit(&cls->cache[0], memory_order_acquire);
+}
+
+DB_INLINE uintptr_t entry_at(const struct cache *cache, uint32_t slot)
+{
+    return atomic_load_explicit(&cache->entries[slot], memory_order_acquire);
+}
+
+DB_INLINE void set_entry(struct cache *cache, uint32_t slot, uintptr_t entry)
+{
+    atomic_store_explicit(&cache->entries[slot], entry, memory_order_release);
+}
+
+DB_INLINE uint32_t first_slot(const struct cache *cache, db_selector selector)
+{
+    return (uint32_t)selector & cache->mask;
+}
+
+DB_INLINE uint32_t second_slot(const struct cache *cache, db_selector selector)
+{
+    return (uint32_t)(selector >> SECOND_SLOT_SHIFT) & cache->mask;
+}
+
+DB_INLINE bool probe_cache(const db_class *cls, db_selector selector, db_imp *imp, size_t *probes)
+{
+    const struct cache *cache = cache_of(cls);
+    uint32_t first = first_slot(cache, selector), second = second_slot(cache, selector);
+    uintptr_t one = entry_at(cache, first) ^ selector, other = entry_at(cache, second) ^ selector;
+    uintptr_t smaller = one < other ? one : other;
+    *probes += 2;
+    *imp = (db_imp)smaller;
+    return smaller < IMP_LIMIT;
+}
+
+static size_t cache_bytes(size_t slots)
+{
+    return sizeof(struct cache) + slots * sizeof(uintptr_t);
+}
+
+static struct cache *allocate_cache(db_runtime *runtime, uint32_t slots)
+{
+    struct cache *cache = db_shared_allocate(runtime, cache_bytes(slots));
+    if (cache)
+        cache->mask = slots - 1;
+    return cache;
+}
+
+static void replace_cache(db_class *cls, const void *cache)
+{
+    struct cache *old = cache_of(cls);
+    atomic_store_explicit(&cls->cache[0], (uintptr_t)cache, memory_order_release);
+    if (old->mask)
+        db_shared_retire(cls->runtime, old, cache_bytes((size_t)old->mask + 1));
+}
+
+// Enough of an entry's selector to place it in a table with `wanted_mask`. Past 16 bits, the second slot runs
+// on into the fingerprint, which only the name can give.
+DB_INLINE db_selector selector_in(const struct selector_table *selectors, const struct cache *cache,
+                                  uint32_t slot, uintptr_t entry, uint32_t wanted_mask)
+{
+    uint32_t number = number_at((uint32_t)(entry >> TAG_SHIFT), slot, cache->mask);
+    bool needs_name = wanted_mask > UINT16_MAX && entry;
+    return make_selector(number, DB_UNLIKELY(needs_name)
+                                     ? fingerprint_of_hash(db_name_hash(name_of_number(selectors, number)))
+                                     : 0);
+}
+
+// Each entry keeps its choice of slot, and only gains an index bit, so doubling meets no collision.
+static struct cache *double_cache(const struct selector_table *selectors, db_class *cls)
+{
+    const struct cache *old = cache_of(cls);
+    struct cache *cache = old->mask < INT32_MAX ? allocate_cache(cls->runtime, 2 * (old->mask + 1)) : NULL;
+    if (!cache)
+        return NULL;
+    cache->count = old->count;
+    for (uint32_t slot = 0; slot <= old->mask; slot++) {
+        uintptr_t entry = entry_at(old, slot);
+        db_selector selector = selector_in(selectors, old, slot, entry, cache->mask);
+        uint32_t chosen = (uint32_t)(selector >> ((selector ^ slot) & 1) * SECOND_SLOT_SHIFT);
+        set_entry(cache, slot | (chosen & (old->mask + 1)), entry);
+    }
+    replace_cache(cls, cache);
+    return cache;
+}
+
+// Places *entry, moving others aside. If one is left over, returns false with it and its selector.
+DB_INLINE bool place_entry(const struct selector_table *selectors, struct cache *cache, db_selector *selector,
+                           uintptr_t *entry)
+{
+    uint32_t first = first_slot(cache, *selector), second = second_slot(cache, *selector);
+    uint32_t slot = entry_at(cache, first) ? second : first;
+    for (uint32_t moves = 0;; moves++) {
+        uintptr_t displaced = entry_at(cache, slot);
+        set_entry(cache, slot, *entry);
+        if (DB_LIKELY(!displaced)) {
+            cache->count++;
+            return true;
+        }
+        *entry = displaced;
+        *selector = selector_in(selectors, cache, slot, displaced, cache->mask);
+        if (moves == MOST_MOVES || moves > cache->count)
+            return false;
+        slot ^= first_slot(cache, *selector) ^ second_slot(cache, *selector);
+    }
+}
+
+static void insert_entry(const struct selector_table *selectors, db_class *cls, db_selector selector,
+                         db_imp imp)
+{
+    struct cache *cache = cache_of(cls);
+    if (!cache->mask) {
+        uint32_t slots = fewest_slots(selectors->number_limit), before_flush = cls->state->strategy_bits;
+        slots = slots > FIRST_SLOTS ? slots : FIRST_SLOTS;
+        if (!(cache = allocate_cache(cls->runtime, slots > before_flush ? slots : before_flush)))
+            return;
+        replace_cache(cls, cache);
+    } else if (cache->count > cache->mask / 2 && !(cache = double_cache(selectors, cls))) {
+        return;
+    }
+    uintptr_t entry = (uintptr_t)imp ^ selector;
+    while (!place_entry(selectors, cache, &selector, &entry) && cache->count >= cache->mask / SPARSEST &&
+           (cache = double_cache(selectors, cls)))
+        if (cache->mask > UINT16_MAX)
+            selector = selector_in(selectors, cache, (uint32_t)selector, entry, cache->mask);
+}
+
+// Removes the selector's entry; if `only_imp` is given, only if that is its answer.
+DB_INLINE void remove_entry(db_class *cls, db_selector selector, db_imp only_imp)
+{
+    db_imp imp;
+    size_t probes = 0;
+    if (!probe_cache(cls, selector, &imp, &probes) || (only_imp && imp != only_imp))
+        return;
+    struct cache *cache = cache_of(cls);
+    uint32_t first = first_slot(cache, selector);
+    set_entry(cache, (entry_at(cache, first) ^ selector) < IMP_LIMIT ? first : second_slot(cache, selector),
+              0);
+    cache->count--;
+    DB_OBSERVE(cls->runtime, DB_EVENT_ENTRY_CHANGED, .cls = cls, .selector = selector);
+}
+
+// The next table starts at the size that this one had reached.
+static void flush_cache(db_class *cls)
+{
+    const struct cache *cache = cache_of(cls);
+    if (!cache->mask)
+        return;
+    if (cache->count)
+        DB_OBSERVE(cls->runtime, DB_EVENT_CACHE_FLUSHED, .cls = cls);
+    cls->state->strategy_bits = cache->mask + 1;
+    replace_cache(cls, empty_cache);
+}

@@ -1,0 +1,210 @@
+// tuned's index of one class's own methods, across all its lists. The lists are never sorted or written.
+//
+// It starts as the names' fingerprints in search order, two bytes a method, which a search scans with vector
+// compares and confirms by name. A class that is both large and often searched trades that for a hash table.
+// Lists attached since the last search are added by the next one.
+#pragma once
+
+#include "selector_table.h"
+
+enum {
+    LANES = sizeof(pair_vector) / sizeof(uint16_t),
+    MOST_SCANNED_METHODS = 128,
+    MOST_SCANNED_LISTS = 8,
+    SEARCHES_BEFORE_HASHING = 64, // about when the scans have cost as much as building the table
+    HASHED = UINT8_MAX
+};
+
+// Scanned, the fingerprints fill the end, after zeros. Hashed, a method's address for each follows them.
+struct method_index {
+    uint32_t list_count; // the oldest lists, which it covers
+    uint32_t count, capacity;
+    uint32_t searches; // or HASHED
+    uint16_t fingerprints[];
+};
+
+DB_INLINE struct method_index *index_of(const db_class *cls)
+{
+    return (struct method_index *)atomic_load_explicit(&cls->cache[1], memory_order_relaxed);
+}
+
+DB_INLINE db_method **hashed_methods(struct method_index *index)
+{
+    return (db_method **)(index->fingerprints + index->capacity);
+}
+
+static size_t index_bytes(size_t capacity, bool hashed)
+{
+    return sizeof(struct method_index) + capacity * (sizeof(uint16_t) + (hashed ? sizeof(db_method *) : 0));
+}
+
+static struct method_index *allocate_index(db_class *cls, size_t count, bool hashed)
+{
+    size_t capacity = (count + LANES - 1) / LANES * LANES;
+    struct method_index *index =
+        capacity <= UINT32_MAX ? db_allocate(db_runtime_heap(cls->runtime), index_bytes(capacity, hashed))
+                               : NULL;
+    if (index) {
+        *index = (struct method_index){.capacity = (uint32_t)capacity, .searches = hashed ? HASHED : 0};
+        memset(index->fingerprints, 0, capacity * sizeof(uint16_t));
+    }
+    return index;
+}
+
+static void replace_index(db_class *cls, struct method_index *index)
+{
+    struct method_index *old = index_of(cls);
+    if (old)
+        db_free(db_runtime_heap(cls->runtime), old, index_bytes(old->capacity, old->searches == HASHED));
+    atomic_store_explicit(&cls->cache[1], (uintptr_t)index, memory_order_relaxed);
+}
+
+// Names in one image are usually the same string.
+DB_INLINE bool is_named(const db_method *method, const char *name)
+{
+    return method->name == name || strcmp(method->name, name) == 0;
+}
+
+// The slot that holds the name, or the empty one where it would go.
+DB_INLINE uint32_t find_hashed(struct method_index *index, uint16_t fingerprint, const char *name)
+{
+    for (uint32_t group = (uint32_t)((uint64_t)fingerprint * (index->capacity / LANES) >> 16) * LANES;;
+         group = group + LANES < index->capacity ? group + LANES : 0) {
+        for (byte_set alike = pairs_equal(index->fingerprints + group, fingerprint); alike;
+             alike = without_first(alike))
+            if (is_named(hashed_methods(index)[group + first_byte(alike) / 2], name))
+                return group + first_byte(alike) / 2;
+        byte_set empty = pairs_equal(index->fingerprints + group, 0);
+        if (empty)
+            return group + first_byte(empty) / 2;
+    }
+}
+
+static void put_hashed(struct method_index *index, uint16_t fingerprint, db_method *method, bool overriding)
+{
+    uint32_t slot = find_hashed(index, fingerprint, method->name);
+    if (overriding || !index->fingerprints[slot])
+        hashed_methods(index)[slot] = method;
+    index->fingerprints[slot] = fingerprint;
+}
+
+static void convert_to_hashed(db_class *cls, struct db_lists lists)
+{
+    const struct method_index *scanned = index_of(cls);
+    struct method_index *hashed = allocate_index(cls, (size_t)scanned->count * 3 / 2 + 1, true);
+    if (!hashed)
+        return;
+    hashed->list_count = scanned->list_count;
+    hashed->count = scanned->count;
+    const uint16_t *fingerprint = scanned->fingerprints + (scanned->capacity - scanned->count);
+    for (size_t item = 0; item < lists.count; item++) {
+        db_method_list *list = lists.items[item];
+        for (uint32_t entry = 0; entry < list->count; entry++)
+            put_hashed(hashed, *fingerprint++, &list->methods[entry], false);
+    }
+    replace_index(cls, hashed);
+}
+
+static size_t count_methods(struct db_lists lists, size_t list_count)
+{
+    size_t count = 0;
+    for (size_t item = 0; item < list_count; item++)
+        count += ((const db_method_list *)lists.items[item])->count;
+    return count;
+}
+
+// Returns the index with room for the lists that it does not cover, or NULL when out of memory.
+static struct method_index *make_room(db_class *cls, struct db_lists lists)
+{
+    struct method_index *old = index_of(cls);
+    size_t kept = old ? old->count : 0;
+    size_t count = kept + count_methods(lists, lists.count - (old ? old->list_count : 0));
+    if (old && count <= (old->searches == HASHED ? old->capacity / 8 * 7 : old->capacity))
+        return old;
+    struct method_index *index = allocate_index(cls, count + kept / 4, false);
+    if (!index)
+        return NULL;
+    if (old && old->searches != HASHED) {
+        index->list_count = old->list_count;
+        index->count = old->count;
+        index->searches = old->searches;
+        memcpy(index->fingerprints + (index->capacity - kept), old->fingerprints + (old->capacity - kept),
+               kept * sizeof(uint16_t));
+    }
+    replace_index(cls, index);
+    return index;
+}
+
+static struct method_index *update_index(db_class *cls, struct db_lists lists)
+{
+    struct method_index *index = make_room(cls, lists);
+    for (; index && index->list_count < lists.count; index->list_count++) {
+        db_method_list *list = lists.items[lists.count - 1 - index->list_count];
+        index->count += list->count;
+        if (index->searches == HASHED) {
+            for (db_method *method = list->methods + list->count; method-- > list->methods;)
+                put_hashed(index, fingerprint_of_hash(db_name_hash(method->name)), method, true);
+            continue;
+        }
+        uint16_t *fingerprints = index->fingerprints + (index->capacity - index->count);
+        for (uint32_t entry = 0; entry < list->count; entry++)
+            fingerprints[entry] = fingerprint_of_hash(db_name_hash(list->methods[entry].name));
+    }
+    return index;
+}
+
+DB_INLINE db_method *method_at(struct db_lists lists, uint32_t position)
+{
+    void *const *item = lists.items;
+    for (; position >= ((db_method_list *)*item)->count; item++)
+        position -= ((db_method_list *)*item)->count;
+    return &((db_method_list *)*item)->methods[position];
+}
+
+DB_INLINE db_method *scan_index(const struct method_index *index, struct db_lists lists, uint16_t fingerprint,
+                                const char *name)
+{
+    uint32_t first = index->capacity - index->count;
+    for (uint32_t group = first / LANES * LANES; group < index->capacity; group += LANES) {
+        for (byte_set alike = pairs_equal(index->fingerprints + group, fingerprint); DB_UNLIKELY(alike);
+             alike = without_first(alike)) {
+            db_method *method = method_at(lists, group + first_byte(alike) / 2 - first);
+            if (DB_LIKELY(is_named(method, name)))
+                return method;
+        }
+    }
+    return NULL;
+}
+
+// With no memory for an index, the answer must still be right.
+static db_method *scan_names(struct db_lists lists, const char *name)
+{
+    for (size_t item = 0; item < lists.count; item++) {
+        db_method_list *list = lists.items[item];
+        for (uint32_t entry = 0; entry < list->count; entry++)
+            if (is_named(&list->methods[entry], name))
+                return &list->methods[entry];
+    }
+    return NULL;
+}
+
+DB_INLINE db_method *search_index(db_class *cls, uint16_t fingerprint, const char *name)
+{
+    struct db_lists lists = db_class_lists(cls, DB_METHODS);
+    if (!lists.count)
+        return NULL;
+    struct method_index *index = index_of(cls);
+    if (DB_UNLIKELY(!index || index->list_count != lists.count) && !(index = update_index(cls, lists)))
+        return scan_names(lists, name);
+    if (index->searches == HASHED) {
+        uint32_t slot = find_hashed(index, fingerprint, name);
+        return index->fingerprints[slot] ? hashed_methods(index)[slot] : NULL;
+    }
+    db_method *method = scan_index(index, lists, fingerprint, name);
+    if (DB_UNLIKELY(++index->searches == SEARCHES_BEFORE_HASHING)) {
+        index->searches = 0;
+        if (index->count > MOST_SCANNED_METHODS || lists.count > MOST_SCANNED_LISTS)
+            convert_to_hashed(cls, lists);
+    }
+    return method;
+}
