@@ -160,7 +160,7 @@ void measure_swizzle_and_sends(const struct job *job, struct trial *trial)
     struct swizzles swizzles = {.count = entrant_is_uncached(job->entrant) ? 2 : 32,
                                 .sends_after_each = SENDS_PER_SWIZZLE,
                                 .skipped = trial_is(trial, "sends_alone")};
-    g_autoptr(Scenario) scenario = trace_scenario_new(job->workload, job->seed, 0);
+    g_autoptr(Scenario) scenario = trace_scenario_new(job, 0);
     trace_sample(scenario, job->workload, job->workload->send_count, swizzles.count, SENDS_PER_SWIZZLE);
     trace_ask_linear(scenario);
     for (size_t pair = 0; pair < swizzles.count; pair++) {

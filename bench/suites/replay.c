@@ -140,7 +140,7 @@ static void measure_churn(const struct job *job, struct trial *trial)
 {
     size_t interval = trial_number(trial, "interval") ? trial_number(trial, "interval") : CHURN_INTERVAL;
     struct churn churn = {churn_categories(job, interval), interval, 0};
-    g_autoptr(Scenario) scenario = trace_scenario_new(job->workload, job->seed, churn.categories);
+    g_autoptr(Scenario) scenario = trace_scenario_new(job, churn.categories);
     trace_sample(scenario, job->workload, CHURN_SENDS / interval * interval, churn.categories, interval);
     churn.sum = trace_ask_linear(scenario);
     experiment_run(job, trial, scenario,
@@ -155,7 +155,7 @@ static void measure_churn(const struct job *job, struct trial *trial)
 
 static void measure_replay(struct job *job)
 {
-    g_autoptr(Scenario) scenario = trace_scenario_new(job->workload, job->seed, 0);
+    g_autoptr(Scenario) scenario = trace_scenario_new(job, 0);
     trace_ask_linear(scenario);
     bool warm = strcmp(job->group, "warm") == 0;
     if (warm)

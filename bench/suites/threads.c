@@ -171,7 +171,7 @@ static void measure_threads(struct job *job)
 {
     size_t milliseconds = (size_t)(seconds_for(job, 0.03) * 1000);
     g_autoptr(Scenario) scenario =
-        trace_scenario_new(job->workload, job->seed, job->entrant->kind == ENTRANT_LIMIT ? 0 : milliseconds);
+        trace_scenario_new(job, job->entrant->kind == ENTRANT_LIMIT ? 0 : milliseconds);
     trace_sample_whole(scenario, job);
     trace_ask_linear(scenario);
     for (struct trial *trial; (trial = job_next(job));) {

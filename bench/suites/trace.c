@@ -30,57 +30,48 @@ static uint32_t main_root(const struct workload *workload)
     return best;
 }
 
-// Churn overrides no selector that the trace sends to a class. GCC's runtime copies a root's instance methods
-// to its metaclass and never updates the copies, so it could not take part.
-static bool *selectors_sent_to_classes(const struct workload *workload)
-{
-    bool *sent = g_new0(bool, workload->name_count);
-    for (uint32_t index = 0; index < workload->message_count; index++)
-        sent[workload->messages[index].selector] |= workload->messages[index].to_class;
-    return sent;
-}
-
-// A seeded send that one of the root's instance methods answers, so that overriding it changes answers, and
-// busy selectors are the likeliest. Failing that, any send to an instance, or else none.
+// The selector of a seeded send, so that busy ones are the likeliest; if possible, one that a method of the
+// root answers, so that overriding it changes answers. A real runtime gets one that only other classes
+// define: libobjc2 ignores a late override of a class's own method, and GCC's misses the root's class
+// messages.
 static name_number selector_in_use(const struct scenario *scenario, const struct resolver *resolver,
-                                   uint32_t root)
+                                   uint32_t root, bool real_runtime)
 {
     const struct workload *workload = resolver->workload;
-    g_autofree bool *sent_to_class = selectors_sent_to_classes(workload);
-    name_number selector = NO_NAME;
+    struct trace_message message;
     for (unsigned attempt = 0; attempt < 1000; attempt++) {
-        struct trace_message message =
-            workload->messages[workload->sends[scenario_pick(scenario, workload->send_count)]];
-        if (sent_to_class[message.selector])
-            continue;
-        selector = message.selector;
-        const struct definition *definition = resolver_find(resolver, message, ALL_IMAGES);
-        if (definition && definition->class_index == root)
-            break;
+        message = workload->messages[workload->sends[scenario_pick(scenario, workload->send_count)]];
+        struct trace_message to_root = {root, message.selector, NO_NAME, false};
+        const struct definition *of_root = resolver_find(resolver, to_root, ALL_IMAGES);
+        if (real_runtime ? !of_root : of_root == resolver_find(resolver, message, ALL_IMAGES))
+            return message.selector;
     }
-    return selector;
+    return real_runtime ? NO_NAME : message.selector;
 }
 
-static void add_categories(struct scenario *scenario, const struct workload *workload, size_t count)
+static void add_categories(struct scenario *scenario, const struct job *job, size_t count)
 {
-    g_autoptr(Resolver) resolver = resolver_new(workload);
-    uint32_t root = main_root(workload);
+    g_autoptr(Resolver) resolver = resolver_new(job->workload);
+    uint32_t root = main_root(job->workload);
+    bool real_runtime = job->entrant->kind == ENTRANT_RUNTIME;
     for (size_t index = 0; index < count; index++) {
         scenario_add_image(scenario);
         struct span methods = scenario_add_category(scenario, root, CATEGORY_METHODS);
-        name_number overridden = index % 10 == 0 ? selector_in_use(scenario, resolver, root) : NO_NAME;
-        if (overridden != NO_NAME)
+        name_number in_use =
+            index % 10 == 0 ? selector_in_use(scenario, resolver, root, real_runtime) : NO_NAME;
+        if (in_use != NO_NAME)
             scenario->draft->members[methods.first] =
-                builder_copy_name(scenario->draft, workload, overridden);
+                builder_copy_name(scenario->draft, job->workload, in_use);
     }
 }
 
-struct scenario *trace_scenario_new(const struct workload *workload, uint64_t seed, size_t categories)
+struct scenario *trace_scenario_new(const struct job *job, size_t categories)
 {
+    const struct workload *workload = job->workload;
     struct workload *draft = categories ? copy_graph(workload) : NULL;
-    struct scenario *scenario = scenario_new(draft ? draft : workload, draft, seed);
+    struct scenario *scenario = scenario_new(draft ? draft : workload, draft, job->seed);
     if (draft)
-        add_categories(scenario, workload, categories);
+        add_categories(scenario, job, categories);
     for (uint32_t index = 0; index < workload->message_count; index++) {
         struct trace_message message = workload->messages[index];
         name_number selector =

@@ -5,7 +5,7 @@
 
 // Asks each distinct message of the trace. With `categories`, that many 4-method categories for the main root
 // class follow, an image each; the first, and one in ten after it, overrides a selector in use.
-struct scenario *trace_scenario_new(const struct workload *workload, uint64_t seed, size_t categories);
+struct scenario *trace_scenario_new(const struct job *job, size_t categories);
 
 // Sets the order: `windows` runs of `length` sends, evenly spaced over the first `reach` sends. The trace
 // starts again when it ends.
