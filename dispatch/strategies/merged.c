@@ -15,7 +15,8 @@ struct entry {
 };
 
 // A table is one word, so that one load gives a reader its address and its size. The top byte is the shift
-// that turns a hash into an index. After the entries comes a flag for each: whether it is the class's own.
+// that turns a hash into an index. After the entries come a free one, so that each has a neighbour, and a
+// flag for each: whether it is the class's own.
 #define TABLE(entries, shift) ((uintptr_t)(entries) + ((uintptr_t)(shift) << 56))
 
 // The words of a class's `cache`. Its `strategy_bits` count the entries.
@@ -26,12 +27,11 @@ enum {
 
 enum {
     SLOTS_PER_ENTRY = 2,
-    SLOT_BYTES = sizeof(struct entry) + sizeof(bool),
     SMALLEST_TABLE_BITS = 3,
     FILTER_BITS = 16
 };
 
-static const struct entry no_entries[2];
+static const struct entry no_entries[3];
 #define EMPTY_TABLE TABLE(no_entries, 63)
 
 // A bit for the hash of each selector that some table has inherited. Most categories bring only new
@@ -55,9 +55,14 @@ static size_t capacity_of(uintptr_t table)
     return (size_t)1 << (64 - (table >> 56));
 }
 
+static size_t table_bytes(size_t capacity)
+{
+    return (capacity + 1) * sizeof(struct entry) + capacity * sizeof(bool);
+}
+
 static bool *own_flag(uintptr_t table, const struct entry *entry)
 {
-    return (bool *)(entries_of(table) + capacity_of(table)) + (entry - entries_of(table));
+    return (bool *)(entries_of(table) + capacity_of(table) + 1) + (entry - entries_of(table));
 }
 
 // Sets *slot to the selector's entry, or else to the free slot where it belongs.
@@ -77,8 +82,13 @@ DB_INLINE bool find_slot(uintptr_t table, db_selector selector, struct entry **s
 DB_INLINE bool probe(const db_class *cls, db_selector selector, db_imp *imp, size_t *probes)
 {
     uintptr_t table = atomic_load_explicit(&cls->cache[PUBLISHED], memory_order_acquire);
-    struct entry *entry;
-    if (DB_UNLIKELY(!find_slot(table, selector, &entry, probes)))
+    // Nine answers in ten are in one of a pair of slots, and arithmetic picks between them with no branch.
+    struct entry *entry = &entries_of(table)[hash(selector, table >> 56)];
+    bool second = atomic_load_explicit(&entry->selector, memory_order_relaxed) != selector;
+    entry += second;
+    if (DB_LIKELY(atomic_load_explicit(&entry->selector, memory_order_acquire) == selector))
+        *probes += 1U + second;
+    else if (!find_slot(table, selector, &entry, probes))
         return false;
     *imp = atomic_load_explicit(&entry->imp, memory_order_acquire);
     return true;
@@ -113,7 +123,7 @@ static void replace_table(db_class *cls, uintptr_t table)
     if (cls->cache[PUBLISHED] != EMPTY_TABLE)
         atomic_store_explicit(&cls->cache[PUBLISHED], table ? table : EMPTY_TABLE, memory_order_release);
     if (old)
-        db_shared_retire(cls->runtime, entries_of(old), capacity_of(old) * SLOT_BYTES);
+        db_shared_retire(cls->runtime, entries_of(old), table_bytes(capacity_of(old)));
 }
 
 static void drop_table(db_class *cls)
@@ -141,7 +151,7 @@ static bool make_room(db_class *cls, size_t more)
     unsigned bits = SMALLEST_TABLE_BITS;
     while (((size_t)1 << bits) < slots)
         bits++;
-    struct entry *entries = db_shared_allocate(cls->runtime, (size_t)SLOT_BYTES << bits);
+    struct entry *entries = db_shared_allocate(cls->runtime, table_bytes((size_t)1 << bits));
     if (!entries)
         return false;
     uintptr_t table = TABLE(entries, 64 - bits);
