@@ -2,8 +2,11 @@
 
 #include "name_hash.h"
 
+#include <endian.h>
+
 enum {
-    FIRST_CAPACITY = 64
+    FIRST_CAPACITY = 64,
+    BATCH = 32
 };
 
 // 680's NXMapTable keeps a value beside each key; 951's DenseSet keeps keys alone.
@@ -12,37 +15,89 @@ DB_INLINE size_t words_per_slot(enum db_rules rules)
     return rules == DB_RULES_680 ? 2 : 1;
 }
 
+// Up to 8 bytes of a name, the first in the lowest bits.
+DB_INLINE uint64_t load_bytes(const char *bytes, size_t count)
+{
+    uint64_t word = 0;
+    if (count == sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        return le64toh(word);
+    }
+    while (count--)
+        word = word << 8 | (unsigned char)bytes[count];
+    return word;
+}
+
+// Eight rounds of h = 257h + byte, with no round waiting for the one before.
+DB_INLINE uint32_t mix_951(uint32_t hash, uint64_t word)
+{
+    const uint32_t two_rounds = 257 * 257, four_rounds = two_rounds * two_rounds;
+    const uint64_t lanes = 0x000000FF000000FF;
+    uint64_t first = (word & lanes) * 257 + (word >> 8 & lanes);
+    uint64_t second = (word >> 16 & lanes) * 257 + (word >> 24 & lanes);
+    return hash * (four_rounds * four_rounds) +
+           ((uint32_t)first * two_rounds + (uint32_t)second) * four_rounds +
+           (uint32_t)(first >> 32) * two_rounds + (uint32_t)(second >> 32);
+}
+
+// Zero bytes in front change nothing, so the odd bytes go first, and the rest are whole words.
+DB_INLINE uint32_t hash_951(const char *name, size_t length)
+{
+    size_t odd = length % 8;
+    uint64_t first = length < 8 ? load_bytes(name, length) : load_bytes(name, 8);
+    uint32_t hash = mix_951(0, first << 8 << 8 * (7 - odd));
+    for (size_t at = odd; at < length; at += 8)
+        hash = mix_951(hash, load_bytes(name + at, 8));
+    return hash;
+}
+
+// Each byte is xored into one of four positions, in rotation.
+DB_INLINE uint32_t hash_680(const char *name, size_t length)
+{
+    uint64_t hash =
+        length < 8 ? load_bytes(name, length) : load_bytes(name + length - 8, 8) >> 8 >> 8 * (7 - length % 8);
+    for (size_t at = 0; at + 8 <= length; at += 8)
+        hash ^= load_bytes(name + at, 8);
+    return (uint32_t)(hash ^ hash >> 32);
+}
+
 DB_INLINE size_t hash_name(enum db_rules rules, const char *name)
 {
     if (rules == DB_RULES_DEFAULT)
         return db_name_hash(name);
-    uint32_t hash = 0;
-    const unsigned char *bytes = (const unsigned char *)name;
-    if (rules == DB_RULES_951) {
-        for (; *bytes; bytes++)
-            hash = 257 * hash + *bytes;
-    } else {
-        size_t length = strlen(name), at = 0;
-        for (uint32_t word; at + sizeof word <= length; at += sizeof word) {
-            memcpy(&word, bytes + at, sizeof word);
-            hash ^= word;
-        }
-        for (; at < length; at++)
-            hash ^= (uint32_t)bytes[at] << (8 * (at % 4));
-    }
+    uint32_t hash = rules == DB_RULES_951 ? hash_951(name, strlen(name)) : hash_680(name, strlen(name));
     // Neither hash has good low bits, and the models should not lose by that.
     return (hash * UINT64_C(0x9E3779B97F4A7C15)) >> 32;
 }
 
-// The slot that holds the name, or the empty one where it belongs.
-DB_INLINE const char **find_slot(const struct db_name_set *set, enum db_rules rules, const char *name)
+DB_INLINE const char **slot_at(const struct db_name_set *set, enum db_rules rules, size_t index)
 {
-    size_t index = hash_name(rules, name);
-    for (size_t step = 1;; index += step++) {
-        const char **slot = &set->slots[(index & (set->capacity - 1)) * words_per_slot(rules)];
+    return &set->slots[(index & (set->capacity - 1)) * words_per_slot(rules)];
+}
+
+// The slot that holds the name, or the empty one where it belongs.
+DB_INLINE const char **find_hashed(const struct db_name_set *set, enum db_rules rules, const char *name,
+                                   size_t hash)
+{
+    for (size_t index = hash, step = 1;; index += step++) {
+        const char **slot = slot_at(set, rules, index);
         if (!*slot || *slot == name || strcmp(*slot, name) == 0)
             return slot;
     }
+}
+
+DB_INLINE const char **find_slot(const struct db_name_set *set, enum db_rules rules, const char *name)
+{
+    return find_hashed(set, rules, name, hash_name(rules, name));
+}
+
+// For a name known to be absent, which need not be compared with those on the way.
+static const char **free_slot(const struct db_name_set *set, const char *name)
+{
+    size_t index = hash_name(set->rules, name);
+    for (size_t step = 1; *slot_at(set, set->rules, index);)
+        index += step++;
+    return slot_at(set, set->rules, index);
 }
 
 static size_t table_bytes(const struct db_name_set *set)
@@ -68,7 +123,7 @@ bool db_name_set_reserve(db_heap *heap, struct db_name_set *set, size_t count)
     for (size_t index = 0; set->slots && index < set->capacity; index++) {
         const char *name = set->slots[index * words_per_slot(set->rules)];
         if (name)
-            *find_slot(&grown, grown.rules, name) = name;
+            *free_slot(&grown, name) = name;
     }
     db_name_set_release(heap, set);
     *set = grown;
@@ -80,23 +135,43 @@ const char *db_name_set_find(const struct db_name_set *set, const char *name)
     return set->slots ? *find_slot(set, set->rules, name) : NULL;
 }
 
+DB_INLINE bool unique_name(db_heap *heap, struct db_name_set *set, enum db_rules rules, char *address,
+                           const char *name, size_t hash)
+{
+    const char **slot = find_hashed(set, rules, name, hash);
+    if (!*slot) {
+        if (DB_UNLIKELY(!has_room(set->capacity, set->count + 1))) {
+            if (!db_name_set_reserve(heap, set, set->count + 1))
+                return false;
+            slot = find_hashed(set, rules, name, hash);
+        }
+        *slot = name;
+        set->count++;
+    }
+    memcpy(address, slot, sizeof name);
+    return true;
+}
+
+// Works in batches, so that the cache misses of the names, of their slots and of the names in those overlap.
 DB_INLINE bool unique_names(db_heap *heap, struct db_name_set *set, enum db_rules rules, char *address,
                             size_t count, size_t stride)
 {
-    for (; count; count--, address += stride) {
-        const char *name;
-        memcpy(&name, address, sizeof name);
-        const char **slot = find_slot(set, rules, name);
-        if (!*slot) {
-            if (DB_UNLIKELY(!has_room(set->capacity, set->count + 1))) {
-                if (!db_name_set_reserve(heap, set, set->count + 1))
-                    return false;
-                slot = find_slot(set, rules, name);
-            }
-            *slot = name;
-            set->count++;
+    for (size_t size; (size = count < BATCH ? count : BATCH); count -= size) {
+        const char *names[BATCH];
+        size_t hashes[BATCH];
+        for (size_t index = 0; index < size; index++) {
+            memcpy(&names[index], address + index * stride, sizeof *names);
+            __builtin_prefetch(names[index]);
         }
-        memcpy(address, slot, sizeof name);
+        for (size_t index = 0; index < size; index++) {
+            hashes[index] = hash_name(rules, names[index]);
+            __builtin_prefetch(slot_at(set, rules, hashes[index]));
+        }
+        for (size_t index = 0; index < size; index++)
+            __builtin_prefetch(*slot_at(set, rules, hashes[index]));
+        for (size_t index = 0; index < size; index++, address += stride)
+            if (!unique_name(heap, set, rules, address, names[index], hashes[index]))
+                return false;
     }
     return true;
 }

@@ -38,6 +38,7 @@ DB_INLINE void flush_subtree(enum variant variant, db_runtime *runtime, db_class
 {
     bool selective = variant != OBJC4_680 && change->method_count;
     for (db_class *cls = db_first_class(runtime, top); cls; cls = db_next_class(cls, top)) {
+        __builtin_prefetch(cls->state->next_sibling);
         DB_OBSERVE(runtime, DB_EVENT_CLASS_VISITED, .cls = cls);
         if (!selective || holds_old_answer(variant, cls, change))
             erase_cache(variant, cls);

@@ -15,9 +15,14 @@ DB_INLINE db_method *search_sorted(db_method_list *list, db_selector selector, u
                 probe--;
             return probe;
         }
-        bool above = selector > (db_selector)probe->name;
-        start = above ? probe + 1 : start;
-        length = (length - above) / 2;
+        if (selector > (db_selector)probe->name) {
+            // Keeps this a branch. Most selectors lie off one end of a list, so it predicts well, and a
+            // conditional move would make each probe wait for the last.
+            __asm__ volatile("");
+            start = probe + 1;
+            length--;
+        }
+        length /= 2;
     }
     for (; length && (db_selector)start->name <= selector; length--, start++)
         if ((db_selector)start->name == selector)
