@@ -1,0 +1,102 @@
+#include "report/escape.h"
+
+#include "support/error.h"
+
+// Like printable(), and also escapes the two other characters that XML forbids.
+static GString *visible(const char *text)
+{
+    g_autofree char *shown = printable(text);
+    GString *result = g_string_new(shown);
+    g_string_replace(result, "\xEF\xBF\xBE", "\\ufffe", 0);
+    g_string_replace(result, "\xEF\xBF\xBF", "\\uffff", 0);
+    return result;
+}
+
+static void append_lines(GString *output, const char *text, const char *line_break,
+                         void (*append_line)(GString *output, const char *line))
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autoptr(GString) shown = visible(*line);
+        g_string_append(output, line == lines ? "" : line_break);
+        append_line(output, shown->str);
+    }
+}
+
+static void append_markup_line(GString *output, const char *line)
+{
+    g_autofree char *escaped = g_markup_escape_text(line, -1);
+    g_string_append(output, escaped);
+}
+
+void append_markup(GString *output, const char *text)
+{
+    append_lines(output, text, "&#10;", append_markup_line);
+}
+
+static bool is_markdown_syntax(const char *line, const char *at)
+{
+    if (*at == '_') // inside a word it is only a character
+        return at == line || !g_ascii_isalnum(at[-1]) || !g_ascii_isalnum(at[1]);
+    if (*at == '.' || *at == ')') // "1. " would start a list
+        return at > line && at == line + strspn(line, "0123456789") && (at[1] == ' ' || !at[1]);
+    return strchr("\\`*[]<>|&~#$", *at) || (at == line && strchr("+-=", *at));
+}
+
+static void append_markdown_line(GString *output, const char *line)
+{
+    for (const char *at = line; *at; at++) {
+        if (at == line && *at == ' ') // an indent would start a code block
+            g_string_append(output, "&#32;");
+        else
+            g_string_append_printf(output, "%s%c", is_markdown_syntax(line, at) ? "\\" : "", *at);
+    }
+}
+
+void append_markdown(GString *output, const char *text)
+{
+    append_lines(output, text, "<br>", append_markdown_line);
+}
+
+static void append_csv_line(GString *output, const char *line)
+{
+    for (const char *at = line; *at; at++)
+        g_string_append_len(output, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+}
+
+void append_csv(GString *output, const char *text)
+{
+    // A spreadsheet runs a field that starts like a formula, even in quotes, unless an apostrophe leads it.
+    char first = text[strspn(text, " \n")];
+    const char *guard = first && strchr("=+-@", first) ? "'" : "";
+    const char *quote = strpbrk(text, "\",;\n") ? "\"" : "";
+    g_string_append_printf(output, "%s%s", quote, guard);
+    append_lines(output, text, "\n", append_csv_line);
+    g_string_append(output, quote);
+}
+
+// No quoting style of gnuplot's holds every text, and backticks run commands. So punctuation is written in
+// octal, which is decoded after all substitution. An escape that starts with 0 takes four digits.
+void append_gnuplot(GString *output, const char *text)
+{
+    g_autoptr(GString) shown = visible(text);
+    g_string_append_c(output, '"');
+    for (const char *at = shown->str; *at; at++) {
+        if (g_ascii_ispunct(*at))
+            g_string_append_printf(output, *at < 0100 ? "\\%04o" : "\\%o", *at);
+        else
+            g_string_append_c(output, *at);
+    }
+    g_string_append_c(output, '"');
+}
+
+int text_width(const char *text)
+{
+    g_autoptr(GString) shown = visible(text);
+    int width = 0;
+    for (const char *at = shown->str; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        width += g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+    }
+    return width;
+}

@@ -1,0 +1,23 @@
+// Turns results into reports. The same results always give the same bytes.
+#pragma once
+
+#include "results/result.h"
+
+enum report_format {
+    REPORT_HTML = 1 << 0,      // report.html
+    REPORT_MARKDOWN = 1 << 1,  // report.md
+    REPORT_CSV = 1 << 2,       // results.csv
+    REPORT_BENCHMARK = 1 << 3, // google-benchmark.json
+    REPORT_SVG = 1 << 4,       // plots/*.svg
+    REPORT_PNG = 1 << 5,
+    REPORT_PDF = 1 << 6,
+    REPORT_EVERYTHING = (1 << 7) - 1
+};
+
+// Writes the chosen formats into `folder`, which is created if need be, and removes what an earlier report
+// of other results left there. Several results are shown side by side.
+bool report_write(const struct result *const *results, size_t count, const char *folder, unsigned formats,
+                  GError **error);
+
+// A short table of times, bytes and ratios, then the failures. It is safe to print to a terminal.
+char *report_summary(const struct result *result);

@@ -1,0 +1,70 @@
+// The short table that `run` prints.
+#include "report/parts.h"
+#include "report/report.h"
+#include "report/words.h"
+
+#include <math.h>
+
+static void add_rival_line(struct document *document, const GPtrArray *chapter)
+{
+    struct pool *pool = document->pool;
+    const char *text = "";
+    FOR_EACH (struct topic, topic, chapter)
+        FOR_EACH (GPtrArray, contest, topic->headlines) {
+            const struct result_case *ours = contest_find(contest, "tuned");
+            struct estimate ratio = case_ratio(contest_best(topic->machine, contest, KIND_RIVALS, NULL), ours);
+            if (!isnan(ratio.value) && json_object_size(ours->params) == 0)
+                text = pool_join(pool, text, ", ", pool_join(pool, topic->metric, " ", ratio_text(pool, ratio)));
+        }
+    if (*text)
+        document_add(document, BLOCK_ITEM, "best rival ÷ tuned: %s", text);
+}
+
+// One row for the topic's first headline: who is best there, and how tuned compares.
+static void add_topic_row(struct table *table, const struct topic *topic)
+{
+    struct pool *pool = topic->machine->pool;
+    const GPtrArray *contest = (topic->headlines->len > 0 ? topic->headlines : topic->contests)->pdata[0];
+    const struct result_case *best = contest_best(topic->machine, contest, KIND_COMPETING, NULL);
+    const struct result_case *shown = best ? best : first_case(contest), *ours = contest_find(contest, "tuned");
+    g_autoptr(json_t) except = json_pack("{sn}", "policy");
+    table_add_row(pool, table);
+    table_add_text(pool, table, pool_join(pool, same(topic->suite, topic->metric) ? "" : topic->suite, " ", topic->metric));
+    table_add_text(pool, table, case_contender(shown));
+    table_add_cell(pool, table, value_cell(pool, shown));
+    struct cell cell = value_cell(pool, ours);
+    if (ours && !cell.failed && best)
+        cell.detail = ours == best ? "best" : ratio_text(pool, case_ratio(ours, best));
+    table_add_cell(pool, table, cell);
+    table_add_text(pool, table, describe_setting(topic->machine, shown, except));
+}
+
+static void add_summary(struct document *document, const struct machine *machine)
+{
+    struct table *table = TABLE_NEW(document->pool, "Metric", "Best", "Its value", "tuned", "At");
+    FOR_EACH (struct topic, topic, machine->topics)
+        if (!same(topic->suite, "replay"))
+            add_topic_row(table, topic);
+    document_add_table(document, pool_join(document->pool, "One point of each metric", ", on ", machine->name), table);
+
+    const GPtrArray *chapters = machine_chapters(machine);
+    FOR_EACH (GPtrArray, chapter, chapters)
+        if (same(((const struct topic *)chapter->pdata[0])->suite, "replay")) {
+            add_heat_map(document, chapter, false);
+            add_rival_line(document, chapter);
+        }
+}
+
+char *report_summary(const struct result *result)
+{
+    g_autoptr(Pool) pool = pool_new();
+    g_autoptr(GPtrArray) machines = machines_new(pool, &result, 1);
+    struct document *document = document_new(pool, "");
+    FOR_EACH (struct machine, machine, machines)
+        add_summary(document, machine);
+    document_add(document, BLOCK_PARAGRAPH, "%s",
+                 document->blocks->len > 0 ? "Lower is better. Ratios are to the best; ≈ marks a difference within noise."
+                                           : "No case was measured.");
+    add_failures(document, machines);
+    return document_to_terminal(document);
+}
