@@ -104,7 +104,7 @@ static void emit_terminal(struct canvas *canvas, const char *file)
     EMIT(canvas, "set margins at screen %g, at screen %g, at screen %g, at screen %g\n", canvas->area.left / width,
          canvas->area.right / width, canvas->area.bottom / height, canvas->area.top / height);
     EMIT(canvas, "set border 3 back lc rgb '#888888'\nset tics nomirror out scale 0.4,0 textcolor rgb 'black'\n"
-                 "set grid back lt 1 lw 0.7 lc rgb '#e4e4e4'\nset errorbars 0\nunset key\n");
+                 "set grid back lt 1 lw 0.7 lc rgb '#e4e4e4'\nset key noautotitle\nunset key\n");
 }
 
 static void emit_captions(struct canvas *canvas)
@@ -278,7 +278,7 @@ static void emit_series(struct canvas *canvas, guint index)
     enum plot_kind kind = canvas->plot->kind;
     const char *name = ((const struct series *)canvas->plot->series->pdata[index])->name;
     struct look look = look_of(name);
-    g_autofree char *data = g_strdup_printf(", $series%u notitle using", index);
+    g_autofree char *data = g_strdup_printf(", $series%u using", index);
     g_autofree char *colour = g_strdup_printf("lc rgb '%s'", look.colour);
     g_autofree char *marker = g_strdup_printf("pt %d ps 0.85 %s", look.marker, colour);
     g_autofree char *dashes = look.dash ? g_strdup_printf("dt (%d,4)", look.dash) : g_strdup("dt solid");
