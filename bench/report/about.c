@@ -16,7 +16,8 @@ static const char *describe_arguments(struct pool *pool, const json_t *arguments
     const char *text = "";
     for (size_t index = 0; index < json_array_size(arguments); index++) {
         const char *word = json_string_value(json_array_get(arguments, index));
-        const char *home = g_str_has_prefix(word, "~/") ? "~/" : ""; // the shell expands it only outside quotes
+        const char *home =
+            g_str_has_prefix(word, "~/") ? "~/" : ""; // the shell expands it only outside quotes
         word += strlen(home);
         if (!g_regex_match_simple("\\A[A-Za-z0-9_.,/:=+@%-]+\\z", word, 0, 0))
             word = pool_keep(pool, g_shell_quote(word));
@@ -47,8 +48,8 @@ static void add_failures_of(struct document *document, const struct machine *mac
     FOR_EACH (struct result_case, entry, machine->cases) {
         if (entry->status == CASE_OK)
             continue;
-        guint index = list_add_once(causes, pool_text(pool, "%s\1%s\1%d\1%s", entry->strategy, entry->workload,
-                                                      entry->status, entry->error));
+        guint index = list_add_once(causes, pool_text(pool, "%s\1%s\1%d\1%s", entry->strategy,
+                                                      entry->workload, entry->status, entry->error));
         if (index == groups->len)
             g_ptr_array_add(groups, pool_list(pool));
         g_ptr_array_add(groups->pdata[index], entry);
@@ -56,9 +57,10 @@ static void add_failures_of(struct document *document, const struct machine *mac
     FOR_EACH (GPtrArray, group, groups) {
         const struct result_case *entry = first_case(group);
         const char *more = group->len > 1 ? pool_text(pool, " and %u more", group->len - 1) : "";
-        const char *text = pool_text(pool, "%s %s in %s%s", pool_join(pool, entry->strategy, " on ", machine->name),
-                                     entry->status == CASE_FAILED ? "failed" : "gave a wrong answer",
-                                     describe_contest(machine, entry), more);
+        const char *text =
+            pool_text(pool, "%s %s in %s%s", pool_join(pool, entry->strategy, " on ", machine->name),
+                      entry->status == CASE_FAILED ? "failed" : "gave a wrong answer",
+                      describe_contest(machine, entry), more);
         text = pool_join(pool, text, ": ", entry->error);
         text = pool_join(pool, text, "; steps for explain: ", describe_arguments(pool, entry->steps));
         document_add(document, BLOCK_ITEM, "%s", text);
@@ -88,9 +90,12 @@ static const char *describe_run(const struct machine *machine)
     }
     const char *text = pool_text(pool, "%s case%s in %u round%s", format_count(machine->cases->len).text,
                                  machine->cases->len == 1 ? "" : "s", rounds, rounds == 1 ? "" : "s");
-    text = pool_join(pool, pool_join(pool, machine->name, ": ", text), " on ", result_context_text(machine->result, "cpu"));
-    text = pool_join(pool, text, ". ", rounds < 2 ? "Noise is unknown with fewer than two rounds, so no difference in time counts as clear."
-                                                  : pool_text(pool, "Noise between rounds is %s.", describe_noise(machine)));
+    text = pool_join(pool, pool_join(pool, machine->name, ": ", text), " on ",
+                     result_context_text(machine->result, "cpu"));
+    text = pool_join(
+        pool, text, ". ",
+        rounds < 2 ? "Noise is unknown with fewer than two rounds, so no difference in time counts as clear."
+                   : pool_text(pool, "Noise between rounds is %s.", describe_noise(machine)));
     if (json_is_true(context_value(machine, "interrupted")))
         text = pool_join(pool, text, " ", "The run was interrupted.");
     if (failed > 0)
@@ -120,10 +125,17 @@ static const char *describe_fact(struct pool *pool, json_t *value)
 
 static void add_machine_table(struct document *document, const GPtrArray *machines)
 {
-    static const char *const facts[][2] = {{"cpu", "Processor"}, {"cores", "Cores"},   {"system", "System"},
-                                           {"compiler", "Compiler"}, {"flags", "Flags"},   {"libraries", "Libraries"},
-                                           {"dispatchbench", "dispatchbench"}, {"date", "Date"}, {"mode", "Mode"},
-                                           {"rounds", "Rounds"}, {"seed", "Seed"}};
+    static const char *const facts[][2] = {{"cpu", "Processor"},
+                                           {"cores", "Cores"},
+                                           {"system", "System"},
+                                           {"compiler", "Compiler"},
+                                           {"flags", "Flags"},
+                                           {"libraries", "Libraries"},
+                                           {"dispatchbench", "dispatchbench"},
+                                           {"date", "Date"},
+                                           {"mode", "Mode"},
+                                           {"rounds", "Rounds"},
+                                           {"seed", "Seed"}};
     struct pool *pool = document->pool;
     struct table *table = TABLE_NEW(pool, "Fact");
     FOR_EACH (struct machine, machine, machines)
@@ -143,10 +155,16 @@ static void add_machine_table(struct document *document, const GPtrArray *machin
 
 static void add_workload_table(struct document *document, const GPtrArray *machines)
 {
-    static const char *const facts[][2] = {
-        {"classes", "Classes"}, {"categories", "Categories"}, {"methods", "Methods"}, {"selectors", "Selectors"},
-        {"sends", "Sends"}, {"agreed", "Agreed with the log"}, {"differed", "Differed"}, {"unanswered", "Unanswered"},
-        {"unknown_class", "Unknown class"}, {"skipped_lines", "Skipped lines"}};
+    static const char *const facts[][2] = {{"classes", "Classes"},
+                                           {"categories", "Categories"},
+                                           {"methods", "Methods"},
+                                           {"selectors", "Selectors"},
+                                           {"sends", "Sends"},
+                                           {"agreed", "Agreed with the log"},
+                                           {"differed", "Differed"},
+                                           {"unanswered", "Unanswered"},
+                                           {"unknown_class", "Unknown class"},
+                                           {"skipped_lines", "Skipped lines"}};
     struct pool *pool = document->pool;
     struct table *table = TABLE_NEW(pool, "Workload");
     for (size_t index = 0; index < G_N_ELEMENTS(facts); index++)
@@ -160,11 +178,18 @@ static void add_workload_table(struct document *document, const GPtrArray *machi
             if (list_add_once(seen, pool_join(pool, name, "\1", digest)) + 1 < table->rows->len)
                 continue;
             table_add_row(pool, table);
-            table_add_cell(pool, table, (struct cell){describe_workload(machine, name),
-                                                      .detail = *digest ? pool_keep(pool, g_utf8_substring(digest, 0, MIN(g_utf8_strlen(digest, -1), 12))) : NULL});
+            table_add_cell(
+                pool, table,
+                (struct cell){
+                    describe_workload(machine, name),
+                    .detail = *digest ? pool_keep(pool, g_utf8_substring(digest, 0,
+                                                                         MIN(g_utf8_strlen(digest, -1), 12)))
+                                      : NULL});
             for (size_t index = 0; index < G_N_ELEMENTS(facts); index++) {
                 json_t *value = json_object_get(workload, facts[index][0]);
-                table_add_cell(pool, table, (struct cell){describe_fact(pool, value), .numeric = true, .value = json_number_value(value)});
+                table_add_cell(pool, table,
+                               (struct cell){describe_fact(pool, value), .numeric = true,
+                                             .value = json_number_value(value)});
             }
         }
     }
@@ -193,17 +218,21 @@ static void add_strategy_table(struct document *document, const GPtrArray *machi
 
 void add_about(struct document *document, const GPtrArray *machines)
 {
-    document_add(document, BLOCK_PARAGRAPH,
-                 "Each round measures every strategy in a fresh process, in shuffled order. A value is the median of "
-                 "the rounds. A ratio is the median of the ratios within each round, so it can differ a little from the "
-                 "ratio of two values. A difference is within noise when its 95%% interval includes 1. Each interval "
-                 "stands alone, so among many comparisons about one in twenty equal pairs will look different. Noise is "
-                 "how far a typical time strays from round to round.");
+    document_add(
+        document, BLOCK_PARAGRAPH,
+        "Each round measures every strategy in a fresh process, in shuffled order. A value is the median of "
+        "the rounds. A ratio is the median of the ratios within each round, so it can differ a little from "
+        "the "
+        "ratio of two values. A difference is within noise when its 95%% interval includes 1. Each interval "
+        "stands alone, so among many comparisons about one in twenty equal pairs will look different. Noise "
+        "is "
+        "how far a typical time strays from round to round.");
     FOR_EACH (struct machine, machine, machines) {
         const char *command = describe_command(machine);
         if (!*command)
             continue;
-        document_add(document, BLOCK_PARAGRAPH, "%s:", pool_join(document->pool, "To repeat the run", " of ", machine->name));
+        document_add(document, BLOCK_PARAGRAPH,
+                     "%s:", pool_join(document->pool, "To repeat the run", " of ", machine->name));
         document_add(document, BLOCK_CODE, "%s", command);
     }
     add_machine_table(document, machines);

@@ -24,13 +24,13 @@ static double number_in(const json_t *object, const char *key)
 static const char *describe_estimate(struct pool *pool, struct estimate estimate, const char *unit)
 {
     const char *interval = describe_interval(pool, estimate, unit);
-    return pool_text(pool, "%s%s%s%s", format_value(estimate.value, unit).text, *interval ? " (95% interval " : "",
-                     interval, *interval ? ")" : "");
+    return pool_text(pool, "%s%s%s%s", format_value(estimate.value, unit).text,
+                     *interval ? " (95% interval " : "", interval, *interval ? ")" : "");
 }
 
 // The plot starts as one of `entry`'s metric. `varied` has a key for whatever differs within it.
-static struct plot *plot_new(const struct machine *machine, enum plot_kind kind, const struct result_case *entry,
-                             const json_t *varied)
+static struct plot *plot_new(const struct machine *machine, enum plot_kind kind,
+                             const struct result_case *entry, const json_t *varied)
 {
     struct pool *pool = machine->pool;
     struct metric_words words = metric_words(entry->metric);
@@ -41,13 +41,15 @@ static struct plot *plot_new(const struct machine *machine, enum plot_kind kind,
         if (!json_is_integer(value) && !json_object_get(varied, name))
             json_object_set(variant, name, value);
     return POOL_COPY(pool, struct plot, .kind = kind, .title = words.title, .note = "",
-                     .name = pool_text(pool, "%s %s %s %s", same(entry->suite, entry->metric) ? "" : entry->suite,
-                                       entry->metric, entry->workload, describe_params(pool, variant, NULL)),
-                     .subtitle = describe_setting(machine, entry, varied), .x_unit = "", .y_unit = entry->unit,
-                     .y_label = words.axis, .series = pool_list(pool));
+                     .name =
+                         pool_text(pool, "%s %s %s %s", same(entry->suite, entry->metric) ? "" : entry->suite,
+                                   entry->metric, entry->workload, describe_params(pool, variant, NULL)),
+                     .subtitle = describe_setting(machine, entry, varied), .x_unit = "",
+                     .y_unit = entry->unit, .y_label = words.axis, .series = pool_list(pool));
 }
 
-static void add_mark(struct pool *pool, struct plot *plot, const char *name, const char *label, struct mark mark)
+static void add_mark(struct pool *pool, struct plot *plot, const char *name, const char *label,
+                     struct mark mark)
 {
     struct series *found = NULL;
     FOR_EACH (struct series, series, plot->series)
@@ -81,7 +83,8 @@ static const char *line_name(const struct result_case *entry, struct view view)
 
 static bool is_in_view(const struct topic *topic, const struct result_case *entry, struct view view)
 {
-    if (!json_is_integer(json_object_get(entry->params, view.axis)) || !case_is_central(topic, entry, view.axis) ||
+    if (!json_is_integer(json_object_get(entry->params, view.axis)) ||
+        !case_is_central(topic, entry, view.axis) ||
         (view.count && entry->status == CASE_OK && !json_object_get(entry->counts, view.count)))
         return false;
     if (same(view.lines, "policy"))
@@ -89,41 +92,47 @@ static bool is_in_view(const struct topic *topic, const struct result_case *entr
     return same(view.lines, "allocator") || case_is_plain(topic, entry);
 }
 
-static void add_point(const struct topic *topic, struct plot *plot, const struct result_case *entry, struct view view,
-                      double x)
+static void add_point(const struct topic *topic, struct plot *plot, const struct result_case *entry,
+                      struct view view, double x)
 {
     struct pool *pool = topic->machine->pool;
-    struct estimate y = view.count && entry->status == CASE_OK ? exactly(number_in(entry->counts, view.count)) : case_median(entry);
+    struct estimate y = view.count && entry->status == CASE_OK ? exactly(number_in(entry->counts, view.count))
+                                                               : case_median(entry);
     g_autoptr(json_t) place = json_pack("{sO*}", view.axis, json_object_get(entry->params, view.axis));
     const char *name = line_name(entry, view);
-    const char *tip = pool_text(pool, "%s\n%s", pool_join(pool, name, ", ", describe_params(pool, place, NULL)),
-                                describe_estimate(pool, y, plot->y_unit));
+    const char *tip =
+        pool_text(pool, "%s\n%s", pool_join(pool, name, ", ", describe_params(pool, place, NULL)),
+                  describe_estimate(pool, y, plot->y_unit));
     add_mark(pool, plot, name, name, (struct mark){exactly(x), y, tip});
 }
 
 // A limit that has no parameters, such as the empty launch, is a level line from end to end.
-static void add_level_lines(const struct topic *topic, struct plot *plot, struct view view, double least, double most)
+static void add_level_lines(const struct topic *topic, struct plot *plot, struct view view, double least,
+                            double most)
 {
     FOR_EACH (struct result_case, entry, topic->cases)
-        if (json_object_size(entry->params) == 0 && case_is_plain(topic, entry) && same(entry->unit, plot->y_unit) &&
-            strategy_kind(topic->machine, entry->strategy) == KIND_LIMIT) {
+        if (json_object_size(entry->params) == 0 && case_is_plain(topic, entry) &&
+            same(entry->unit, plot->y_unit) && strategy_kind(topic->machine, entry->strategy) == KIND_LIMIT) {
             add_point(topic, plot, entry, view, least);
             add_point(topic, plot, entry, view, most);
         }
 }
 
-static void name_line_plot(struct pool *pool, struct plot *plot, const struct result_case *entry, struct view view)
+static void name_line_plot(struct pool *pool, struct plot *plot, const struct result_case *entry,
+                           struct view view)
 {
     bool by_policy = same(view.lines, "contender") && !same(case_contender(entry), entry->strategy);
     const char *lines = by_policy ? "policy" : same(view.lines, "contender") ? "" : view.lines;
     const char *owner = *lines && !same(entry->strategy, "none") ? entry->strategy : "";
     const char *by = *lines ? pool_text(pool, "by %s", lines) : "";
     plot->x_label = parameter_title(view.axis);
-    const char *axis = same(plot->x_label, view.axis) ? view.axis : pool_keep(pool, g_ascii_strdown(plot->x_label, -1));
+    const char *axis =
+        same(plot->x_label, view.axis) ? view.axis : pool_keep(pool, g_ascii_strdown(plot->x_label, -1));
     plot->title = pool_text(pool, "%s%s against %s", plot->title, view.count ? ": bytes moved" : "", axis);
     plot->title = pool_join(pool, plot->title, ", ", by);
     plot->subtitle = pool_join(pool, owner, ", ", plot->subtitle);
-    plot->name = pool_text(pool, "%s %s %s %s %s", plot->name, view.count ? view.count : "", view.axis, by, owner);
+    plot->name =
+        pool_text(pool, "%s %s %s %s %s", plot->name, view.count ? view.count : "", view.axis, by, owner);
 }
 
 // NULL if the cases make no line, or no comparison in a sweep.
@@ -182,8 +191,8 @@ static void add_row(struct pool *pool, struct plot *plot, const struct result_ca
     if (plot->kind == PLOT_BARS) {
         double rewritten = fmin(number_in(entry->counts, "rewritten_bytes"), mark.y.value);
         mark.x = exactly(mark.y.value - rewritten);
-        mark.tip = pool_text(pool, "%s: %s of heap and %s rewritten", mark.tip, format_bytes(mark.x.value).text,
-                             format_bytes(rewritten).text);
+        mark.tip = pool_text(pool, "%s: %s of heap and %s rewritten", mark.tip,
+                             format_bytes(mark.x.value).text, format_bytes(rewritten).text);
     }
     add_mark(pool, plot, case_contender(entry), label, mark);
 }
@@ -211,7 +220,8 @@ static struct plot *row_plot(const struct topic *topic, GPtrArray *contest)
     return plot;
 }
 
-// Where there is no axis to draw lines along, one plot holds every contender that ran under several allocators.
+// Where there is no axis to draw lines along, one plot holds every contender that ran under several
+// allocators.
 static void add_allocator_rows(GPtrArray *plots, const struct topic *topic, const GPtrArray *contest)
 {
     struct pool *pool = topic->machine->pool;
@@ -282,8 +292,8 @@ static struct plot *scatter_plot(const struct topic *topic, const GPtrArray *con
             list_add_once(failed, entry->strategy);
         } else if (memory) {
             struct mark mark = {.x = case_median(memory), .y = case_median(entry)};
-            mark.tip = pool_text(pool, "%s\n%s\n%s", entry->strategy, describe_estimate(pool, mark.y, entry->unit),
-                                 describe_value(pool, memory));
+            mark.tip = pool_text(pool, "%s\n%s\n%s", entry->strategy,
+                                 describe_estimate(pool, mark.y, entry->unit), describe_value(pool, memory));
             add_mark(pool, plot, entry->strategy, entry->strategy, mark);
         }
     }
@@ -299,7 +309,8 @@ GPtrArray *time_against_memory_plots(const struct machine *machine)
         if (!same(topic->suite, "replay") || !g_strv_contains(times, topic->metric))
             continue;
         FOR_EACH (GPtrArray, contest, topic->headlines) {
-            struct plot *plot = json_object_size(first_case(contest)->params) == 0 ? scatter_plot(topic, contest) : NULL;
+            struct plot *plot =
+                json_object_size(first_case(contest)->params) == 0 ? scatter_plot(topic, contest) : NULL;
             if (plot && plot->series->len > 0)
                 g_ptr_array_add(plots, plot);
         }

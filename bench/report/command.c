@@ -15,10 +15,11 @@ static const struct {
     const char *name;
     enum report_format format;
     const char *files;
-} known_formats[] = {{"html", REPORT_HTML, "report.html"}, {"md", REPORT_MARKDOWN, "report.md"},
-                     {"csv", REPORT_CSV, "results.csv"},   {"json", REPORT_BENCHMARK, "google-benchmark*.json"},
-                     {"svg", REPORT_SVG, "plots/*.svg"},   {"png", REPORT_PNG, "plots/*.png"},
-                     {"pdf", REPORT_PDF, "plots/*.pdf"}};
+} known_formats[] = {
+    {"html", REPORT_HTML, "report.html"}, {"md", REPORT_MARKDOWN, "report.md"},
+    {"csv", REPORT_CSV, "results.csv"},   {"json", REPORT_BENCHMARK, "google-benchmark*.json"},
+    {"svg", REPORT_SVG, "plots/*.svg"},   {"png", REPORT_PNG, "plots/*.png"},
+    {"pdf", REPORT_PDF, "plots/*.pdf"}};
 
 static bool parse_formats(char **lists, unsigned *formats, GError **error)
 {
@@ -27,7 +28,8 @@ static bool parse_formats(char **lists, unsigned *formats, GError **error)
     *formats = 0;
     for (char **name = names; *name; name++) {
         size_t index = 0;
-        while (index < G_N_ELEMENTS(known_formats) && g_ascii_strcasecmp(known_formats[index].name, g_strstrip(*name)) != 0)
+        while (index < G_N_ELEMENTS(known_formats) &&
+               g_ascii_strcasecmp(known_formats[index].name, g_strstrip(*name)) != 0)
             index++;
         if (index == G_N_ELEMENTS(known_formats))
             return bad_input(error, "unknown format '%s'; choose from " FORMAT_NAMES, *name);
@@ -55,24 +57,28 @@ int command_report(int argc, char **argv, GError **error)
     g_auto(GStrv) format_lists = NULL;
     const GOptionEntry entries[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Write into this folder", "DIR"},
-        {"format", 0, 0, G_OPTION_ARG_STRING_ARRAY, &format_lists, "Write only these of " FORMAT_NAMES, "A,B"},
+        {"format", 0, 0, G_OPTION_ARG_STRING_ARRAY, &format_lists, "Write only these of " FORMAT_NAMES,
+         "A,B"},
         {0}};
     if (!options_parse(&argc, &argv, "RESULT... --out DIR",
                        "Rebuilds the report, its plots and its exports from saved results.", entries, error))
         return STATUS_BAD_INPUT;
     if (argc < 2 || !folder || !*folder) {
-        bad_input(error, "%s; usage: dispatchbench report RESULT... --out DIR", argc < 2 ? "no result given" : "--out is missing");
+        bad_input(error, "%s; usage: dispatchbench report RESULT... --out DIR",
+                  argc < 2 ? "no result given" : "--out is missing");
         return STATUS_BAD_INPUT;
     }
     unsigned formats = REPORT_EVERYTHING;
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
-    if ((format_lists && !parse_formats(format_lists, &formats, error)) || !read_results(argc - 1, argv + 1, results, error))
+    if ((format_lists && !parse_formats(format_lists, &formats, error)) ||
+        !read_results(argc - 1, argv + 1, results, error))
         return STATUS_BAD_INPUT;
     if (!report_write((const struct result *const *)results->pdata, results->len, folder, formats, error))
         return STATUS_FAILED;
 
     for (size_t index = 0; index < G_N_ELEMENTS(known_formats); index++) {
-        g_autofree char *path = g_build_filename(folder, known_formats[index].files, NULL), *shown = printable(path);
+        g_autofree char *path = g_build_filename(folder, known_formats[index].files, NULL),
+                        *shown = printable(path);
         if (formats & known_formats[index].format)
             puts(shown);
     }

@@ -14,10 +14,17 @@ static void append_row(GString *output, const struct machine *machine, const str
                        const GPtrArray *count_names)
 {
     g_autofree char *params = case_params_text(entry->params);
-    const char *texts[] = {machine->name, entry->suite, entry->metric, entry->workload,
+    const char *texts[] = {machine->name,
+                           entry->suite,
+                           entry->metric,
+                           entry->workload,
                            workload_is_made_up(machine, entry->workload) ? "true" : "false",
-                           entry->strategy, entry->allocator, params, case_status_name(entry->status),
-                           entry->error ? entry->error : "", entry->unit};
+                           entry->strategy,
+                           entry->allocator,
+                           params,
+                           case_status_name(entry->status),
+                           entry->error ? entry->error : "",
+                           entry->unit};
     for (size_t index = 0; index < G_N_ELEMENTS(texts); index++) {
         append_csv(output, texts[index]);
         g_string_append_c(output, ',');
@@ -46,11 +53,13 @@ char *machines_to_csv(const GPtrArray *machines)
     g_autoptr(GPtrArray) count_names = g_ptr_array_new();
     FOR_EACH (struct machine, machine, machines)
         FOR_EACH (struct result_case, entry, machine->cases)
-            for (void *at = json_object_iter(entry->counts); at; at = json_object_iter_next(entry->counts, at))
+            for (void *at = json_object_iter(entry->counts); at;
+                 at = json_object_iter_next(entry->counts, at))
                 list_add_once(count_names, json_object_iter_key(at));
 
-    GString *output = g_string_new("machine,suite,metric,workload,made_up_trace,strategy,allocator,params,status,error,"
-                                   "unit,median,low,high,samples");
+    GString *output =
+        g_string_new("machine,suite,metric,workload,made_up_trace,strategy,allocator,params,status,error,"
+                     "unit,median,low,high,samples");
     FOR_EACH (char, name, count_names)
         append_csv(g_string_append_c(output, ','), name);
     g_string_append_c(output, '\n');
@@ -63,8 +72,13 @@ char *machines_to_csv(const GPtrArray *machines)
 // The format knows only times, so a size says in its name that it is not one.
 static const char *benchmark_name(struct pool *pool, const struct result_case *entry)
 {
-    const char *parts[] = {entry->suite, entry->metric, entry->workload, entry->strategy, entry->allocator,
-                           pool_keep(pool, case_params_text(entry->params)), same(entry->unit, "bytes") ? "unit=bytes" : ""};
+    const char *parts[] = {entry->suite,
+                           entry->metric,
+                           entry->workload,
+                           entry->strategy,
+                           entry->allocator,
+                           pool_keep(pool, case_params_text(entry->params)),
+                           same(entry->unit, "bytes") ? "unit=bytes" : ""};
     const char *name = "";
     for (size_t index = 0; index < G_N_ELEMENTS(parts); index++)
         name = pool_join(pool, name, "/", parts[index]);
@@ -75,8 +89,8 @@ static json_t *benchmark_row(const char *name, size_t family, const struct resul
 {
     return json_pack("{ss sI si ss ss si si si sf sf ss}", "name", name, "family_index", (json_int_t)family,
                      "per_family_instance_index", 0, "run_name", name, "run_type", "iteration", "repetitions",
-                     (int)entry->samples->len, "threads", 1, "iterations", 1, "real_time", value, "cpu_time", value,
-                     "time_unit", "ns");
+                     (int)entry->samples->len, "threads", 1, "iterations", 1, "real_time", value, "cpu_time",
+                     value, "time_unit", "ns");
 }
 
 static void append_json(GString *output, const char *before, json_t *value)
@@ -87,16 +101,18 @@ static void append_json(GString *output, const char *before, json_t *value)
     json_decref(value);
 }
 
-// Each round is a repetition. A failed case has no row, because readers would take its time of 0 for a record.
+// Each round is a repetition. A failed case has no row, because readers would take its time of 0 for a
+// record.
 char *machine_to_benchmark_json(const struct machine *machine)
 {
     const struct result *result = machine->result;
     GString *output = g_string_new(NULL);
-    append_json(output, "{\"context\":",
-                json_pack("{ss ss sI ss ss ss}", "date", result_context_text(result, "date"), "executable",
-                          "dispatchbench", "num_cpus", json_integer_value(json_object_get(result->context, "cores")),
-                          "cpu", result_context_text(result, "cpu"),
-                          "compiler", result_context_text(result, "compiler"), "seed", result_context_text(result, "seed")));
+    append_json(
+        output, "{\"context\":",
+        json_pack("{ss ss sI ss ss ss}", "date", result_context_text(result, "date"), "executable",
+                  "dispatchbench", "num_cpus", json_integer_value(json_object_get(result->context, "cores")),
+                  "cpu", result_context_text(result, "cpu"), "compiler",
+                  result_context_text(result, "compiler"), "seed", result_context_text(result, "seed")));
     g_string_append(output, ",\n\"benchmarks\":[");
     size_t family = 0;
     FOR_EACH (struct result_case, entry, machine->cases) {
@@ -109,8 +125,9 @@ char *machine_to_benchmark_json(const struct machine *machine)
             append_json(output, family || round ? ",\n" : "\n", row);
         }
         json_t *row = benchmark_row(name, family++, entry, case_value(entry));
-        json_object_update_new(row, json_pack("{ss+ ss ss ss}", "name", name, "_median", "run_type", "aggregate",
-                                              "aggregate_name", "median", "aggregate_unit", "time"));
+        json_object_update_new(row,
+                               json_pack("{ss+ ss ss ss}", "name", name, "_median", "run_type", "aggregate",
+                                         "aggregate_name", "median", "aggregate_unit", "time"));
         json_object_update_missing(row, entry->counts);
         append_json(output, ",\n", row);
     }

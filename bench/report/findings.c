@@ -20,7 +20,8 @@ static bool has_param(const struct result_case *entry, const char *name, const c
     return same(json_string_value(json_object_get(entry->params, name)), value);
 }
 
-static const char *describe_lead(const struct machine *machine, const GPtrArray *contest, const struct result_case *best)
+static const char *describe_lead(const struct machine *machine, const GPtrArray *contest,
+                                 const struct result_case *best)
 {
     struct pool *pool = machine->pool;
     const struct result_case *next = contest_best(machine, contest, KIND_COMPETING, best);
@@ -34,15 +35,17 @@ static const char *describe_lead(const struct machine *machine, const GPtrArray 
         return pool_text(pool, "%s is %s at %s, %s.", best->strategy, bytes ? "smallest" : "fastest", value,
                          describe_ratio(pool, ratio, relation));
     }
-    const char *verdict = isnan(ratio.value)                    ? ""
-                          : ratio.low == 1 && ratio.high == 1 ? "; they are equal"
-                                                              : "; the difference between them is within noise";
+    const char *verdict = isnan(ratio.value) ? ""
+                          : ratio.low == 1 && ratio.high == 1
+                              ? "; they are equal"
+                              : "; the difference between them is within noise";
     return pool_text(pool, "%s (%s) and %s (%s) lead%s.", best->strategy, value, next->strategy,
                      describe_value(pool, next), verdict);
 }
 
 // Where tuned stands against its best rival, unless the sentence about the lead has said so.
-static const char *describe_standing(const struct machine *machine, const GPtrArray *contest, const struct result_case *best)
+static const char *describe_standing(const struct machine *machine, const GPtrArray *contest,
+                                     const struct result_case *best)
 {
     struct pool *pool = machine->pool;
     const struct result_case *ours = succeeded(contest_find(contest, "tuned"));
@@ -50,27 +53,32 @@ static const char *describe_standing(const struct machine *machine, const GPtrAr
     const struct result_case *next = contest_best(machine, contest, KIND_COMPETING, best);
     if (!ours || !rival || (ours == best && rival == next) || (rival == best && ours == next))
         return "";
-    const char *subject = ours == best || ours == next ? "tuned" : pool_text(pool, "tuned, at %s,", describe_value(pool, ours));
+    const char *subject =
+        ours == best || ours == next ? "tuned" : pool_text(pool, "tuned, at %s,", describe_value(pool, ours));
     const char *object = pool_text(pool, "the best rival, %s", rival->strategy);
     struct estimate ahead = case_ratio(rival, ours), behind = case_ratio(ours, rival);
     if (ahead.low > 1 || behind.low > 1)
         return pool_text(pool, "%s is %s.", subject,
                          describe_ratio(pool, ahead.low > 1 ? ahead : behind,
                                         pool_join(pool, ahead.low > 1 ? "ahead of" : "behind", " ", object)));
-    return isnan(ahead.value + behind.value) ? "" : pool_text(pool, "%s is within noise of %s.", subject, object);
+    return isnan(ahead.value + behind.value) ? ""
+                                             : pool_text(pool, "%s is within noise of %s.", subject, object);
 }
 
 static const char *describe_contest_result(const struct machine *machine, const GPtrArray *contest)
 {
     struct pool *pool = machine->pool;
     const struct result_case *best = contest_best(machine, contest, KIND_COMPETING, NULL);
-    const char *text = best ? pool_join(pool, describe_lead(machine, contest, best), " ", describe_standing(machine, contest, best)) : "";
+    const char *text = best ? pool_join(pool, describe_lead(machine, contest, best), " ",
+                                        describe_standing(machine, contest, best))
+                            : "";
     GPtrArray *limits = pool_list(pool), *failed = pool_list(pool);
     FOR_EACH (struct result_case, entry, contest) {
         if (entry->status != CASE_OK)
             list_add_once(failed, entry->strategy);
         else if (strategy_kind(machine, entry->strategy) == KIND_LIMIT)
-            list_add_once(limits, pool_text(pool, "%s takes %s", entry->strategy, describe_value(pool, entry)));
+            list_add_once(limits,
+                          pool_text(pool, "%s takes %s", entry->strategy, describe_value(pool, entry)));
     }
     if (limits->len > 0)
         text = pool_join(pool, text, " ", pool_text(pool, "For scale, %s.", describe_list(pool, limits)));
@@ -92,12 +100,16 @@ static void add_replay_findings(struct document *document, const struct machine 
         FOR_EACH (GPtrArray, contest, topic->headlines) {
             if (!same(topic->suite, "replay") || json_object_size(first_case(contest)->params) > 0)
                 continue;
-            if (workload && workload_is_made_up(machine, topic->workload) && !workload_is_made_up(machine, workload))
+            if (workload && workload_is_made_up(machine, topic->workload) &&
+                !workload_is_made_up(machine, workload))
                 return;
             if (!same(workload, topic->workload))
-                add_heading(document, machine, pool_join(document->pool, "Replaying", " ", describe_workload(machine, topic->workload)));
+                add_heading(
+                    document, machine,
+                    pool_join(document->pool, "Replaying", " ", describe_workload(machine, topic->workload)));
             workload = topic->workload;
-            document_add(document, BLOCK_ITEM, "%s: %s", metric_words(topic->metric).title, describe_contest_result(machine, contest));
+            document_add(document, BLOCK_ITEM, "%s: %s", metric_words(topic->metric).title,
+                         describe_contest_result(machine, contest));
         }
 }
 
@@ -108,10 +120,10 @@ static int compare_along(const void *first, const void *second, void *axis)
     return (left > right) - (left < right);
 }
 
-// The contests along one axis, smallest first, that have a text parameter `key` equal to `value`, if it is not
-// NULL, and in which the strategy succeeded.
-static GPtrArray *sweep(const struct machine *machine, const struct topic *topic, const char *axis, const char *key,
-                        const char *value, const char *strategy)
+// The contests along one axis, smallest first, that have a text parameter `key` equal to `value`, if it is
+// not NULL, and in which the strategy succeeded.
+static GPtrArray *sweep(const struct machine *machine, const struct topic *topic, const char *axis,
+                        const char *key, const char *value, const char *strategy)
 {
     GPtrArray *contests = pool_list(machine->pool);
     if (!topic)
@@ -134,7 +146,8 @@ static const struct topic *topic_of(const struct machine *machine, const char *s
 static const char *describe_crossover(const struct machine *machine, const char *metric)
 {
     struct pool *pool = machine->pool;
-    const GPtrArray *contests = sweep(machine, topic_of(machine, "lookup", metric), "methods", "target", "base", "binary");
+    const GPtrArray *contests =
+        sweep(machine, topic_of(machine, "lookup", metric), "methods", "target", "base", "binary");
     const struct result_case *from = NULL, *last = NULL;
     struct estimate ratio = {0};
     FOR_EACH (GPtrArray, contest, contests) {
@@ -146,15 +159,19 @@ static const char *describe_crossover(const struct machine *machine, const char 
     }
     if (!last)
         return "";
-    const char *when = same(metric, "search") ? "In repeated searches" : "On a first lookup, which pays for sorting,";
+    const char *when =
+        same(metric, "search") ? "In repeated searches" : "On a first lookup, which pays for sorting,";
     struct formatted largest = format_count(param(last, "methods"));
     if (from)
-        return pool_text(pool, "%s binary search overtakes linear from %s methods per list, and at %s it is %s.", when,
-                         format_count(param(from, "methods")).text, largest.text, describe_ratio(pool, ratio, "faster"));
+        return pool_text(
+            pool, "%s binary search overtakes linear from %s methods per list, and at %s it is %s.", when,
+            format_count(param(from, "methods")).text, largest.text, describe_ratio(pool, ratio, "faster"));
     if (ratio.high < 1)
-        return pool_text(pool, "%s binary search does not overtake linear: at %s methods per list it is %s slower.", when,
-                         largest.text, format_ratio(1 / ratio.value).text);
-    return pool_text(pool, "%s binary search is within noise of linear even at %s methods per list.", when, largest.text);
+        return pool_text(pool,
+                         "%s binary search does not overtake linear: at %s methods per list it is %s slower.",
+                         when, largest.text, format_ratio(1 / ratio.value).text);
+    return pool_text(pool, "%s binary search is within noise of linear even at %s methods per list.", when,
+                     largest.text);
 }
 
 // Ours and the models if there are any, or else whoever competes.
@@ -186,9 +203,12 @@ static const char *describe_attach_cost(const struct machine *machine)
             list_add_once(costs, pool_text(pool, "%s with %s", describe_value(pool, entry), strategy));
         }
     }
-    return shown ? pool_text(pool, "One more category, attached to a class in use, costs %s (the mean over %s categories).",
-                             describe_list(pool, costs), format_count(param(shown, "categories")).text)
-                 : "";
+    return shown
+               ? pool_text(
+                     pool,
+                     "One more category, attached to a class in use, costs %s (the mean over %s categories).",
+                     describe_list(pool, costs), format_count(param(shown, "categories")).text)
+               : "";
 }
 
 // The slope from the fewest categories or lists to the most.
@@ -206,7 +226,8 @@ static const char *describe_slopes(const struct machine *machine, const struct t
         const struct result_case *many = contest_find(contests->pdata[contests->len - 1], strategy);
         double slope = (case_value(many) - case_value(few)) / (param(many, axis) - param(few, axis));
         bool clear = case_ratio(many, few).low > 1 && slope > 0 && isfinite(slope);
-        list_add_once(costs, pool_text(pool, "%s with %s", clear ? format_time(slope).text : "nothing beyond noise", strategy));
+        list_add_once(costs, pool_text(pool, "%s with %s",
+                                       clear ? format_time(slope).text : "nothing beyond noise", strategy));
     }
     return costs->len > 0 ? pool_text(pool, "%s %s.", opening, describe_list(pool, costs)) : "";
 }
@@ -244,24 +265,30 @@ static const char *describe_allocators(const struct topic *topic, bool *matters)
         FOR_EACH (struct result_case, entry, topic->cases) {
             struct case_identity identity = case_identity(entry);
             identity.allocator = topic->allocator;
-            struct result_case *base = same(entry->allocator, allocator) ? result_find(topic->machine->result, identity) : NULL;
-            if (succeeded(entry) && succeeded(base) && strategy_kind(topic->machine, entry->strategy) != KIND_LIMIT) {
+            struct result_case *base =
+                same(entry->allocator, allocator) ? result_find(topic->machine->result, identity) : NULL;
+            if (succeeded(entry) && succeeded(base) &&
+                strategy_kind(topic->machine, entry->strategy) != KIND_LIMIT) {
                 g_ptr_array_add(pairs, entry);
                 g_ptr_array_add(pairs, base);
             }
         }
         struct estimate ratio = pairs->len > 0 ? pooled_ratio(pairs) : case_ratio(NULL, NULL);
         if (ratio_is_clear(ratio))
-            list_add_once(verdicts, pool_text(pool, "%s takes %.0f%% %s", allocator, fabs(ratio.value - 1) * 100,
-                                              ratio.value < 1 ? "less" : "more"));
+            list_add_once(verdicts,
+                          pool_text(pool, "%s takes %.0f%% %s", allocator, fabs(ratio.value - 1) * 100,
+                                    ratio.value < 1 ? "less" : "more"));
         else if (!isnan(ratio.value))
             list_add_once(alike, allocator);
     }
     *matters |= verdicts->len > 0;
     const char *text = describe_list(pool, verdicts);
     if (alike->len > 0)
-        text = pool_join(pool, text, "; ", pool_text(pool, "%s %s within noise", describe_list(pool, alike), alike->len > 1 ? "are" : "is"));
-    const char *place = pool_join(pool, topic->metric, " of ", describe_workload(topic->machine, topic->workload));
+        text = pool_join(
+            pool, text, "; ",
+            pool_text(pool, "%s %s within noise", describe_list(pool, alike), alike->len > 1 ? "are" : "is"));
+    const char *place =
+        pool_join(pool, topic->metric, " of ", describe_workload(topic->machine, topic->workload));
     return *text ? pool_text(pool, "In %s, against %s, %s.", place, topic->allocator, text) : "";
 }
 
@@ -271,7 +298,10 @@ static const char *describe_allocator_effect(const struct machine *machine)
     const char *text = "";
     FOR_EACH (struct topic, topic, machine->topics)
         text = pool_join(machine->pool, text, " ", describe_allocators(topic, &matters));
-    return *text ? pool_join(machine->pool, matters ? "The allocator matters." : "The allocator makes no clear difference.", " ", text) : "";
+    return *text ? pool_join(machine->pool,
+                             matters ? "The allocator matters." : "The allocator makes no clear difference.",
+                             " ", text)
+                 : "";
 }
 
 static const char *describe_disturbance(const struct machine *machine, const struct topic *topic)
@@ -281,7 +311,8 @@ static const char *describe_disturbance(const struct machine *machine, const str
     GPtrArray *shares = pool_list(pool);
     FOR_EACH (char, strategy, strategies) {
         g_autoptr(json_t) params = json_pack("{sisb}", "threads", 1, "attaching", false);
-        struct case_identity identity = {topic->suite, topic->metric, topic->workload, strategy, topic->allocator, params};
+        struct case_identity identity = {topic->suite, topic->metric,    topic->workload,
+                                         strategy,     topic->allocator, params};
         const struct result_case *alone = result_find(machine->result, identity);
         json_object_set_new(params, "attaching", json_true());
         struct estimate kept = case_ratio(alone, result_find(machine->result, identity));
@@ -291,8 +322,11 @@ static const char *describe_disturbance(const struct machine *machine, const str
     }
     if (shares->len == 0)
         return "";
-    return pool_text(pool, "While another thread attaches categories, the share of its throughput that one sender%s%s keeps is %s.",
-                     *topic->workload ? " of " : "", describe_workload(machine, topic->workload), describe_list(pool, shares));
+    return pool_text(pool,
+                     "While another thread attaches categories, the share of its throughput that one "
+                     "sender%s%s keeps is %s.",
+                     *topic->workload ? " of " : "", describe_workload(machine, topic->workload),
+                     describe_list(pool, shares));
 }
 
 // Who most often has the lowest median in a suite, and how often that lead is more than noise.
@@ -303,7 +337,8 @@ static const char *describe_wins(const struct machine *machine, const char *suit
     FOR_EACH (struct topic, topic, machine->topics)
         FOR_EACH (GPtrArray, contest, topic->contests) {
             const struct result_case *best = contest_best(machine, contest, KIND_COMPETING, NULL);
-            if (same(topic->suite, suite) && best && case_is_plain(topic, best) && same(case_contender(best), best->strategy) &&
+            if (same(topic->suite, suite) && best && case_is_plain(topic, best) &&
+                same(case_contender(best), best->strategy) &&
                 contest_best(machine, contest, KIND_COMPETING, best)) {
                 g_ptr_array_add(contests, contest);
                 list_add_once(names, best->strategy);
@@ -322,10 +357,13 @@ static const char *describe_wins(const struct machine *machine, const char *suit
     for (guint count = contests->len; count > 0; count--)
         for (guint index = 0; index < names->len; index++)
             if (wins[index] == count)
-                list_add_once(scores, pool_text(pool, "%s%s %u", (char *)names->pdata[index], scores->len ? "" : " wins", count));
+                list_add_once(scores, pool_text(pool, "%s%s %u", (char *)names->pdata[index],
+                                                scores->len ? "" : " wins", count));
     const char *text = pool_join(pool, describe_list(pool, scores), "; ",
                                  level ? pool_text(pool, "in %u the lead is within noise", level) : "");
-    return *text ? pool_text(pool, "Of the %u comparison%s in %s, %s.", contests->len, contests->len == 1 ? "" : "s", suite, text) : "";
+    return *text ? pool_text(pool, "Of the %u comparison%s in %s, %s.", contests->len,
+                             contests->len == 1 ? "" : "s", suite, text)
+                 : "";
 }
 
 void add_findings(struct document *document, const struct machine *machine)
@@ -335,12 +373,15 @@ void add_findings(struct document *document, const struct machine *machine)
 
     GPtrArray *sentences = pool_list(pool), *suites = pool_list(pool);
     list_add_once(sentences, ""); // so that no finding that came out empty is added
-    list_add_once(sentences, pool_join(pool, describe_crossover(machine, "search"), " ", describe_crossover(machine, "first_lookup")));
+    list_add_once(sentences, pool_join(pool, describe_crossover(machine, "search"), " ",
+                                       describe_crossover(machine, "first_lookup")));
     list_add_once(sentences, describe_attach_cost(machine));
-    list_add_once(sentences, describe_slopes(machine, topic_of(machine, "launch", "launch"), "categories", NULL,
-                                             "Each category adds to a launch"));
-    list_add_once(sentences, describe_slopes(machine, topic_of(machine, "lookup", "search"), "lists", "base",
-                                             "Each category's list adds to an uncached search for one of the class's own methods"));
+    list_add_once(sentences, describe_slopes(machine, topic_of(machine, "launch", "launch"), "categories",
+                                             NULL, "Each category adds to a launch"));
+    list_add_once(sentences,
+                  describe_slopes(
+                      machine, topic_of(machine, "lookup", "search"), "lists", "base",
+                      "Each category's list adds to an uncached search for one of the class's own methods"));
     list_add_once(sentences, describe_allocator_effect(machine));
     FOR_EACH (struct topic, topic, machine->topics) {
         if (same(topic->suite, "threads") && same(topic->metric, "send"))

@@ -68,6 +68,7 @@ bool folder_update(const char *folder, const GPtrArray *outputs, const char *edi
     if (!succeeded || !outdated)
         json_object_update_missing(files, earlier);
 
-    // After a failure the folder may hold two editions. The list then names both, for the next report to tidy.
+    // After a failure the folder may hold two editions. The list then names both, for the next report to
+    // tidy.
     return write_list(list_path, succeeded ? edition : "", files, succeeded ? error : NULL) && succeeded;
 }

@@ -1,5 +1,5 @@
-// Puts a report's files into its folder. A list kept there, with each file's checksum, tells a later report which
-// files are ours and unchanged: only those are ever removed.
+// Puts a report's files into its folder. A list kept there, with each file's checksum, tells a later report
+// which files are ours and unchanged: only those are ever removed.
 #pragma once
 
 #include <glib.h>
@@ -11,5 +11,6 @@ struct output {
     size_t size;
 };
 
-// `edition` stands for what was reported. Files of the same edition stay, so that formats can be added one at a time.
+// `edition` stands for what was reported. Files of the same edition stay, so that formats can be added one at
+// a time.
 bool folder_update(const char *folder, const GPtrArray *outputs, const char *edition, GError **error);

@@ -1,5 +1,5 @@
-// Runs gnuplot on batches of plots, on all cores. It works in a scratch folder under names chosen here, because
-// it runs file names that start with certain characters and does not write atomically.
+// Runs gnuplot on batches of plots, on all cores. It works in a scratch folder under names chosen here,
+// because it runs file names that start with certain characters and does not write atomically.
 #include "report/plot.h"
 #include "support/error.h"
 
@@ -20,7 +20,9 @@ struct batch {
 // gnuplot does not report a full disk, so each picture must be seen to reach its end.
 static bool is_complete(const GString *picture, enum picture_format format)
 {
-    const char *end = format == PICTURE_PNG ? "IEND\xAE\x42\x60\x82" : format == PICTURE_PDF ? "%%EOF" : "</svg>";
+    const char *end = format == PICTURE_PNG   ? "IEND\xAE\x42\x60\x82"
+                      : format == PICTURE_PDF ? "%%EOF"
+                                              : "</svg>";
     size_t tail = MIN(picture->len, 16);
     return memmem(picture->str + picture->len - tail, tail, end, strlen(end));
 }
@@ -49,8 +51,8 @@ static bool run_script(const char *folder, const GString *script, GError **error
     g_autofree char *messages = NULL;
     g_autoptr(GError) cause = NULL;
     int status;
-    if (!g_spawn_sync(folder, argv, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                      &messages, &status, &cause))
+    if (!g_spawn_sync(folder, argv, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                      NULL, &messages, &status, &cause))
         return failure(error, "cannot draw the plots: %s; install gnuplot (gnuplot-nox on Debian and Ubuntu)",
                        cause->message);
     if (g_spawn_check_wait_status(status, &cause))
@@ -68,7 +70,8 @@ static bool collect_picture(struct batch *batch, const char *folder, guint index
     GString *picture = batch->pictures->pdata[index];
     g_string_append_len(picture, contents, (gssize)size);
     if (!is_complete(picture, batch->format))
-        return failure(&batch->error, "gnuplot left a plot unfinished in %s; is that disk full?", g_get_tmp_dir());
+        return failure(&batch->error, "gnuplot left a plot unfinished in %s; is that disk full?",
+                       g_get_tmp_dir());
     if (batch->format == PICTURE_PDF)
         erase_date(picture);
     else if (batch->format != PICTURE_PNG)
@@ -111,7 +114,8 @@ static void free_picture(void *picture)
     g_string_free(picture, TRUE);
 }
 
-bool plots_draw(const GPtrArray *plots, unsigned formats, GPtrArray *pictures[PICTURE_FORMATS], GError **error)
+bool plots_draw(const GPtrArray *plots, unsigned formats, GPtrArray *pictures[PICTURE_FORMATS],
+                GError **error)
 {
     g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func(g_free);
     GThreadPool *workers = g_thread_pool_new(draw_batch, NULL, (int)g_get_num_processors(), TRUE, NULL);
@@ -123,7 +127,8 @@ bool plots_draw(const GPtrArray *plots, unsigned formats, GPtrArray *pictures[PI
             g_ptr_array_add(pictures[format], g_string_new(NULL));
         for (guint first = 0; first < plots->len; first += BATCH_SIZE) {
             struct batch *batch = g_new(struct batch, 1);
-            *batch = (struct batch){plots, first, MIN(first + BATCH_SIZE, plots->len), format, pictures[format], NULL};
+            *batch = (struct batch){
+                plots, first, MIN(first + BATCH_SIZE, plots->len), format, pictures[format], NULL};
             g_ptr_array_add(batches, batch);
             g_thread_pool_push(workers, batch, NULL);
         }

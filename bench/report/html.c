@@ -22,7 +22,9 @@ static void append_element(GString *page, const char *tag, const char *attribute
 static void append_cell(GString *page, const struct table *table, guint row, guint column)
 {
     const struct cell *cell = table_cell(table, row, column);
-    g_string_append(page, row > 0 ? "<td" : table_column_is_numeric(table, column) ? "<th class=number" : "<th");
+    g_string_append(page, row > 0                                  ? "<td"
+                          : table_column_is_numeric(table, column) ? "<th class=number"
+                                                                   : "<th");
     if (cell->numeric && isfinite(cell->value))
         g_string_append_printf(page, " data-value=%.6g", cell->value);
     if (cell->heat)
@@ -56,7 +58,8 @@ static void append_key(GString *page, const struct plot *plot)
 {
     g_string_append(page, "<ul class=key>");
     for (size_t part = 0; plot->kind == PLOT_BARS && part < G_N_ELEMENTS(plot->part_names); part++) {
-        g_string_append_printf(page, "<li><svg viewBox='0 0 30 14'><path d='M10,2h20v10H10' fill='%s'/></svg>",
+        g_string_append_printf(page,
+                               "<li><svg viewBox='0 0 30 14'><path d='M10,2h20v10H10' fill='%s'/></svg>",
                                part_colours[part]);
         append_markup(page, plot->part_names[part]);
     }
@@ -66,9 +69,10 @@ static void append_key(GString *page, const struct plot *plot)
         struct look look = look_of(series->name);
         g_string_append_printf(page, "<li><svg viewBox='0 0 30 14' color='%s'>", look.colour);
         if (plot->kind == PLOT_LINES)
-            g_string_append_printf(page, "<path d='M0,7h30' stroke-width='%g' stroke-dasharray='%d,%d'/>", look.width,
-                                   look.dash, look.dash ? 3 : 0);
-        g_string_append_printf(page, "<use href='#gpPt%d' transform='translate(15,7)scale(4)'/></svg>", look.marker - 1);
+            g_string_append_printf(page, "<path d='M0,7h30' stroke-width='%g' stroke-dasharray='%d,%d'/>",
+                                   look.width, look.dash, look.dash ? 3 : 0);
+        g_string_append_printf(page, "<use href='#gpPt%d' transform='translate(15,7)scale(4)'/></svg>",
+                               look.marker - 1);
         append_markup(page, series->name);
     }
     g_string_append(page, "</ul>");
@@ -112,8 +116,9 @@ static void append_boundary(GString *page, enum block_kind previous, enum block_
 
 static void append_blocks(GString *page, const GPtrArray *blocks, const GPtrArray *drawings)
 {
-    static const char *const tags[] = {[BLOCK_SECTION] = "h2", [BLOCK_HEADING] = "h3", [BLOCK_LEAD] = "p", [BLOCK_PARAGRAPH] = "p",
-                                       [BLOCK_NOTE] = "aside", [BLOCK_ITEM] = "li",    [BLOCK_CODE] = "pre"};
+    static const char *const tags[] = {
+        [BLOCK_SECTION] = "h2", [BLOCK_HEADING] = "h3", [BLOCK_LEAD] = "p",  [BLOCK_PARAGRAPH] = "p",
+        [BLOCK_NOTE] = "aside", [BLOCK_ITEM] = "li",    [BLOCK_CODE] = "pre"};
     enum block_kind previous = BLOCK_SECTION;
     guint plots = 0, sections = 0;
     FOR_EACH (struct block, block, blocks) {
@@ -125,7 +130,8 @@ static void append_blocks(GString *page, const GPtrArray *blocks, const GPtrArra
             append_figure(page, block->plot, drawings->pdata[plots], plots == 0);
             plots++;
         } else {
-            g_autofree char *id = block->kind == BLOCK_SECTION ? g_strdup_printf(" id=section%u", ++sections) : NULL;
+            g_autofree char *id =
+                block->kind == BLOCK_SECTION ? g_strdup_printf(" id=section%u", ++sections) : NULL;
             append_element(page, tags[block->kind], id ? id : "", block->text);
         }
         g_string_append_c(page, '\n');
@@ -158,7 +164,8 @@ char *document_to_html(const struct document *document, const GPtrArray *drawing
     g_string_append(page, "\n<main>");
     append_element(page, "h1", "", document->title);
     const GPtrArray *blocks = document_blocks(document, true, true);
-append_contents(page, blocks); append_blocks(page, blocks, drawings);
+    append_contents(page, blocks);
+    append_blocks(page, blocks, drawings);
 
     // In JSON a "<" can only be inside a string, where its escape means the same.
     g_string_append(page, "</main>\n<script type=application/json id=results>");

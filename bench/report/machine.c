@@ -84,7 +84,8 @@ bool case_is_central(const struct topic *topic, const struct result_case *entry,
     const char *name;
     json_t *value;
     json_object_foreach (entry->params, name, value)
-        if (json_is_integer(value) && !same(name, axis) && !json_equal(value, json_object_get(topic->centre, name)))
+        if (json_is_integer(value) && !same(name, axis) &&
+            !json_equal(value, json_object_get(topic->centre, name)))
             return false;
     return true;
 }
@@ -95,12 +96,13 @@ bool case_is_plain(const struct topic *topic, const struct result_case *entry)
            (!policy_of(entry) || same(policy_of(entry), "own") || policy_competes(entry));
 }
 
-const struct result_case *contest_best(const struct machine *machine, const GPtrArray *contest, unsigned kinds,
-                                       const struct result_case *except)
+const struct result_case *contest_best(const struct machine *machine, const GPtrArray *contest,
+                                       unsigned kinds, const struct result_case *except)
 {
     const struct result_case *best = NULL;
     FOR_EACH (struct result_case, entry, contest)
-        if (entry != except && entry->status == CASE_OK && (strategy_kind(machine, entry->strategy) & kinds) &&
+        if (entry != except && entry->status == CASE_OK &&
+            (strategy_kind(machine, entry->strategy) & kinds) &&
             (!best || case_value(entry) < case_value(best)))
             best = entry;
     return best;
@@ -187,8 +189,8 @@ static void finish_topic(struct topic *topic)
     topic->headlines = pool_list(pool);
     FOR_EACH (GPtrArray, contest, topic->contests)
         if (case_is_plain(topic, first_case(contest)) && case_is_central(topic, first_case(contest), NULL) &&
-            !(strategy_kind(topic->machine, first_case(contest)->strategy) == KIND_LIMIT && contest->len == 1 &&
-              topic->cases->len > 1))
+            !(strategy_kind(topic->machine, first_case(contest)->strategy) == KIND_LIMIT &&
+              contest->len == 1 && topic->cases->len > 1))
             g_ptr_array_add(topic->headlines, contest);
 }
 
@@ -206,12 +208,12 @@ static size_t workload_rank(const struct machine *machine, const char *workload)
 static char *sort_key(const struct machine *machine, const struct result_case *entry)
 {
     g_autofree char *params = case_params_text(entry->params);
-    return g_strdup_printf("%zu\1%s\1%d\1%zu\1%s\1%zu\1%s\1%s\1%d\1%s\1%d\1%d\1%s", suite_rank(entry->suite),
-                           entry->suite, workload_is_made_up(machine, entry->workload),
-                           workload_rank(machine, entry->workload), entry->workload,
-                           metric_rank(entry->metric), entry->metric, params, !same(entry->allocator, "system"),
-                           entry->allocator, strategy_kind(machine, entry->strategy),
-                           same(entry->strategy, "empty-call"), entry->strategy);
+    return g_strdup_printf(
+        "%zu\1%s\1%d\1%zu\1%s\1%zu\1%s\1%s\1%d\1%s\1%d\1%d\1%s", suite_rank(entry->suite), entry->suite,
+        workload_is_made_up(machine, entry->workload), workload_rank(machine, entry->workload),
+        entry->workload, metric_rank(entry->metric), entry->metric, params, !same(entry->allocator, "system"),
+        entry->allocator, strategy_kind(machine, entry->strategy), same(entry->strategy, "empty-call"),
+        entry->strategy);
 }
 
 static int compare_cases(const void *first, const void *second, void *keys)
@@ -259,7 +261,8 @@ GPtrArray *machines_new(struct pool *pool, const struct result *const *results, 
         result_split_for_publishing(results[index], parts);
     FOR_EACH (struct result, part, parts) {
         const char *name = parts->len > 1 ? pool_text(pool, "machine %u", machines->len + 1) : "";
-        struct machine *machine = POOL_COPY(pool, struct machine, pool, name, part, pool_list(pool), pool_list(pool));
+        struct machine *machine =
+            POOL_COPY(pool, struct machine, pool, name, part, pool_list(pool), pool_list(pool));
         machine_arrange(machine);
         g_ptr_array_add(machines, machine);
     }

@@ -62,10 +62,11 @@ enum kind {
 enum kind strategy_kind(const struct machine *machine, const char *strategy);
 
 // The case of those kinds with the lowest median, leaving out `except`. NULL if none of them succeeded.
-const struct result_case *contest_best(const struct machine *machine, const GPtrArray *contest, unsigned kinds,
-                                       const struct result_case *except);
+const struct result_case *contest_best(const struct machine *machine, const GPtrArray *contest,
+                                       unsigned kinds, const struct result_case *except);
 
-// The best of the competing cases that beat `loser` beyond noise, or NULL. `loser` may be NULL or have failed.
+// The best of the competing cases that beat `loser` beyond noise, or NULL. `loser` may be NULL or have
+// failed.
 const struct result_case *contest_winner_over(const struct machine *machine, const GPtrArray *contest,
                                               const struct result_case *loser);
 

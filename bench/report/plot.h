@@ -51,12 +51,15 @@ struct look {
 struct look look_of(const char *name);
 extern const char *const part_colours[2];
 
-// Appends gnuplot commands that draw the plot into a file of that name, which must be plain letters and digits.
-void plot_append_script(GString *script, const struct plot *plot, enum picture_format format, const char *file);
+// Appends gnuplot commands that draw the plot into a file of that name, which must be plain letters and
+// digits.
+void plot_append_script(GString *script, const struct plot *plot, enum picture_format format,
+                        const char *file);
 
-// Runs gnuplot. Sets pictures[format], for each format whose bit is in `formats`, to a list of GString with one
-// for each plot. The caller frees those lists, also after a failure.
-bool plots_draw(const GPtrArray *plots, unsigned formats, GPtrArray *pictures[PICTURE_FORMATS], GError **error);
+// Runs gnuplot. Sets pictures[format], for each format whose bit is in `formats`, to a list of GString with
+// one for each plot. The caller frees those lists, also after a failure.
+bool plots_draw(const GPtrArray *plots, unsigned formats, GPtrArray *pictures[PICTURE_FORMATS],
+                GError **error);
 
 // Rewrites gnuplot's SVG to be small, to carry the plot's tips, and, if inline, to share a page with others.
 void svg_finish(GString *svg, const struct plot *plot, enum picture_format format);

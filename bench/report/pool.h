@@ -26,8 +26,8 @@ const char *pool_join(struct pool *pool, const char *first, const char *separato
 // Runs the statement that follows with `item`, a pointer to `type`, at each element of a GPtrArray that holds
 // no NULL. `list` is evaluated on every turn.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define FOR_EACH(type, item, list) \
-    for (type *item, **item##_at = (type **)(list)->pdata; \
+#define FOR_EACH(type, item, list)                                                                           \
+    for (type * item, **item##_at = (type **)(list)->pdata;                                                  \
          item##_at && item##_at < (type **)(list)->pdata + (list)->len && (item = *item##_at); item##_at++)
 // NOLINTEND(bugprone-macro-parentheses)
 

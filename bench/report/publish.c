@@ -21,7 +21,8 @@ static void copy_case(struct result *part, const struct result_case *entry, cons
     g_autofree char *workload = without_homes(home, entry->workload);
     g_autofree char *strategy = without_homes(home, entry->strategy);
     g_autofree char *allocator = without_homes(home, entry->allocator);
-    struct case_identity identity = {entry->suite, entry->metric, workload, strategy, allocator, entry->params};
+    struct case_identity identity = {entry->suite, entry->metric, workload,
+                                     strategy,     allocator,     entry->params};
     g_autoptr(GString) distinct = g_string_new(allocator);
     while (result_find(part, identity)) // two users' paths have become one
         identity.allocator = g_string_append_c(distinct, '\'')->str;
@@ -49,8 +50,8 @@ static struct result *new_part(const struct result *result, const char *label, c
 
 void result_split_for_publishing(const struct result *result, GPtrArray *parts)
 {
-    g_autoptr(GRegex) home =
-        g_regex_new("(/var|/usr)?/(home|Users)/[^/\\s\"'\\\\]+|(?<![\\w.~])/root(?![\\w.-])", G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GRegex) home = g_regex_new(
+        "(/var|/usr)?/(home|Users)/[^/\\s\"'\\\\]+|(?<![\\w.~])/root(?![\\w.-])", G_REGEX_OPTIMIZE, 0, NULL);
     g_autoptr(GHashTable) by_label = g_hash_table_new(NULL, NULL); // labels are interned
     for (guint index = 0; index < result->cases->len; index++) {
         const struct result_case *entry = result_case_at(result, index);

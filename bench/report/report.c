@@ -30,9 +30,11 @@ static void add_plots(struct document *document, const GPtrArray *machines, cons
 static void add_heat_maps(struct document *document, const GPtrArray *machines)
 {
     document_add(document, BLOCK_SECTION, "Heat map");
-    document_add_lead(document, "Lower is better. With each value is its ratio to the best in its column; ≈ marks a difference within "
-                 "noise. Blue is within a quarter of the best, and orange deepens beyond 1.25x, 2x, 4x and 16x. Limits, "
-                 "such as floor, do not compete.");
+    document_add_lead(document, "Lower is better. With each value is its ratio to the best in its column; ≈ "
+                                "marks a difference within "
+                                "noise. Blue is within a quarter of the best, and orange deepens beyond "
+                                "1.25x, 2x, 4x and 16x. Limits, "
+                                "such as floor, do not compete.");
     FOR_EACH (struct machine, machine, machines) {
         const GPtrArray *chapters = machine_chapters(machine);
         FOR_EACH (GPtrArray, chapter, chapters)
@@ -44,14 +46,16 @@ static void add_time_against_memory(struct document *document, const GPtrArray *
 {
     GPtrArray *lists = pool_list(document->pool);
     document_add(document, BLOCK_SECTION, "Time against memory");
-    document_add_lead(document, "A strategy is worth its memory only if no other is both below it and to its left. Both "
-                                "axes are logarithmic, and an upright line is the 95% interval of the time.");
+    document_add_lead(
+        document, "A strategy is worth its memory only if no other is both below it and to its left. Both "
+                  "axes are logarithmic, and an upright line is the 95% interval of the time.");
     FOR_EACH (struct machine, machine, machines)
         g_ptr_array_add(lists, time_against_memory_plots(machine));
     add_plots(document, machines, lists);
 }
 
-static void add_metric(struct document *document, const GPtrArray *machines, const char *suite, const char *metric)
+static void add_metric(struct document *document, const GPtrArray *machines, const char *suite,
+                       const char *metric)
 {
     struct metric_words words = metric_words(metric);
     document_add(document, BLOCK_HEADING, "%s", words.title);
@@ -76,7 +80,8 @@ static void add_suite(struct document *document, const GPtrArray *machines, cons
 {
     document_add(document, BLOCK_SECTION, "Suite: %s", suite);
     document_add_lead(document, pool_join(document->pool, suite_summary(suite), " ",
-                                          "Lower is better. A point is a median and the line through it a 95% interval, on logarithmic axes."));
+                                          "Lower is better. A point is a median and the line through it a "
+                                          "95% interval, on logarithmic axes."));
     GPtrArray *metrics = pool_list(document->pool);
     FOR_EACH (struct machine, machine, machines)
         FOR_EACH (struct topic, topic, machine->topics)
@@ -105,8 +110,9 @@ static struct document *compose(struct pool *pool, const GPtrArray *machines)
         add_loss_tables(document, machine);
     }
     document_add(document, BLOCK_SECTION, "Machines side by side");
-    document_add_lead(document, "Times from different runs drift apart even on one machine. To tell a change from drift, "
-                                "use dispatchbench compare.");
+    document_add_lead(
+        document, "Times from different runs drift apart even on one machine. To tell a change from drift, "
+                  "use dispatchbench compare.");
     add_side_by_side(document, machines);
 
     GPtrArray *suites = pool_list(pool);
@@ -151,8 +157,8 @@ static const struct {
                                     [PICTURE_PNG] = {REPORT_PNG, "png"},
                                     [PICTURE_PDF] = {REPORT_PDF, "pdf"}};
 
-static bool write_files(const struct document *document, const GPtrArray *machines, GPtrArray *const *pictures,
-                        const char *folder, unsigned formats, GError **error)
+static bool write_files(const struct document *document, const GPtrArray *machines,
+                        GPtrArray *const *pictures, const char *folder, unsigned formats, GError **error)
 {
     struct pool *pool = document->pool;
     GPtrArray *outputs = pool_list(pool);
@@ -168,11 +174,15 @@ static bool write_files(const struct document *document, const GPtrArray *machin
         add_text(pool, outputs, "report.html", document_to_html(document, pictures[PICTURE_INLINE], data));
     if (formats & REPORT_MARKDOWN)
         add_text(pool, outputs, "report.md",
-                 document_to_markdown(document, formats & REPORT_SVG ? "svg" : formats & REPORT_PNG ? "png" : NULL));
+                 document_to_markdown(document, formats & REPORT_SVG   ? "svg"
+                                                : formats & REPORT_PNG ? "png"
+                                                                       : NULL));
     if (formats & REPORT_CSV)
         add_text(pool, outputs, "results.csv", machines_to_csv(machines));
     for (guint index = 0; (formats & REPORT_BENCHMARK) && index < machines->len; index++)
-        add_text(pool, outputs, machines->len > 1 ? pool_text(pool, "google-benchmark-%u.json", index + 1) : "google-benchmark.json",
+        add_text(pool, outputs,
+                 machines->len > 1 ? pool_text(pool, "google-benchmark-%u.json", index + 1)
+                                   : "google-benchmark.json",
                  machine_to_benchmark_json(machines->pdata[index]));
     return folder_update(folder, outputs, edition_of(document, data), error);
 }

@@ -51,9 +51,14 @@ static bool choose_ticks(struct scale *scale, const struct ladder *ladder, int m
 
 void scale_finish(struct scale *scale, int most_ticks)
 {
-    static const struct ladder decimal[] = {{10, 6, {1, 1.5, 2, 3, 5, 7}}, {10, 3, {1, 2, 5}}, {10, 2, {1, 3}},
-                                            {10, 1, {1}},                  {100, 1, {1}},      {1e6, 1, {1}}};
-    static const struct ladder binary[] = {{2, 1, {1}}, {4, 1, {1}}, {16, 1, {1}}, {1024, 1, {1}}, {0x1p20, 1, {1}}};
+    static const struct ladder decimal[] = {{10, 6, {1, 1.5, 2, 3, 5, 7}},
+                                            {10, 3, {1, 2, 5}},
+                                            {10, 2, {1, 3}},
+                                            {10, 1, {1}},
+                                            {100, 1, {1}},
+                                            {1e6, 1, {1}}};
+    static const struct ladder binary[] = {
+        {2, 1, {1}}, {4, 1, {1}}, {16, 1, {1}}, {1024, 1, {1}}, {0x1p20, 1, {1}}};
     if (scale->least == 0)
         scale->least = scale->most = 1;
 

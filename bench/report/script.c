@@ -1,5 +1,6 @@
-// The gnuplot commands for one plot. Margins are set here in pixels rather than left to gnuplot, whose guesses
-// differ between terminals. Users' text enters only through append_gnuplot(), and data blocks hold only numbers.
+// The gnuplot commands for one plot. Margins are set here in pixels rather than left to gnuplot, whose
+// guesses differ between terminals. Users' text enters only through append_gnuplot(), and data blocks hold
+// only numbers.
 #include "report/escape.h"
 #include "report/plot.h"
 #include "report/pool.h"
@@ -81,7 +82,8 @@ static void lay_out(struct canvas *canvas)
     double top = whole ? 66 + (plot->kind == PLOT_BARS ? LINE : 0) : 8;
     double height = has_rows(plot) ? ROW * (count + 0.4) : whole ? fmax(330, LINE * count) : 260;
     double words = fmax(1.3 * pixels(plot->title), fmax(pixels(plot->subtitle), pixels(plot->note)));
-    canvas->width = ceil(whole ? fmax(fmax(800, left + right + 400), words + 32) : fmax(440, left + right + 200));
+    canvas->width =
+        ceil(whole ? fmax(fmax(800, left + right + 400), words + 32) : fmax(440, left + right + 200));
     canvas->height = ceil(bottom + height + top);
     canvas->area = (struct box){left, canvas->width - right, bottom, bottom + height};
 }
@@ -99,12 +101,14 @@ static void emit_terminal(struct canvas *canvas, const char *file)
     else
         EMIT(canvas, "svg size %g,%g dynamic font 'sans-serif,13'", width, height);
     // An opaque page keeps black text readable where the picture is shown on a dark one.
-    EMIT(canvas, " noenhanced %s\nset output '%s'\n", canvas->format == PICTURE_INLINE ? "" : "background 'white'",
-         file);
-    EMIT(canvas, "set margins at screen %g, at screen %g, at screen %g, at screen %g\n", canvas->area.left / width,
-         canvas->area.right / width, canvas->area.bottom / height, canvas->area.top / height);
-    EMIT(canvas, "set border 3 back lc rgb '#888888'\nset tics nomirror out scale 0.4,0 textcolor rgb 'black'\n"
-                 "set grid back lt 1 lw 0.7 lc rgb '#e4e4e4'\nset key noautotitle\nunset key\n");
+    EMIT(canvas, " noenhanced %s\nset output '%s'\n",
+         canvas->format == PICTURE_INLINE ? "" : "background 'white'", file);
+    EMIT(canvas, "set margins at screen %g, at screen %g, at screen %g, at screen %g\n",
+         canvas->area.left / width, canvas->area.right / width, canvas->area.bottom / height,
+         canvas->area.top / height);
+    EMIT(canvas,
+         "set border 3 back lc rgb '#888888'\nset tics nomirror out scale 0.4,0 textcolor rgb 'black'\n"
+         "set grid back lt 1 lw 0.7 lc rgb '#e4e4e4'\nset key noautotitle\nunset key\n");
 }
 
 static void emit_captions(struct canvas *canvas)
@@ -128,7 +132,8 @@ static void emit_captions(struct canvas *canvas)
 
 static void emit_scale(struct canvas *canvas, char axis, const struct scale *scale)
 {
-    EMIT(canvas, "set logscale %c\nset %crange [%g:%g]\nset %ctics (", axis, axis, scale->low, scale->high, axis);
+    EMIT(canvas, "set logscale %c\nset %crange [%g:%g]\nset %ctics (", axis, axis, scale->low, scale->high,
+         axis);
     for (int index = 0; index < scale->tick_count; index++) {
         emit_text(canvas, scale_tick_text(scale, scale->ticks[index]).text, true);
         EMIT(canvas, " %g, ", scale->ticks[index]);
@@ -191,7 +196,8 @@ static bool is_free(const GArray *taken, struct box box)
 {
     for (guint index = 0; index < taken->len; index++) {
         struct box other = g_array_index(taken, struct box, index);
-        if (box.left < other.right && other.left < box.right && box.bottom < other.top && other.bottom < box.top)
+        if (box.left < other.right && other.left < box.right && box.bottom < other.top &&
+            other.bottom < box.top)
             return false;
     }
     return true;
@@ -215,7 +221,8 @@ static void emit_point_names(struct canvas *canvas)
             area->bottom + scale_fraction(&canvas->y, mark->y.value) * (area->top - area->bottom), 10, 10);
         g_array_append_val(taken, point);
     }
-    static const double sides[][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {0.9, 0.8}, {0.9, -0.8}, {-0.9, 0.8}, {-0.9, -0.8}};
+    static const double sides[][2] = {{1, 0},     {-1, 0},     {0, 1},      {0, -1},
+                                      {0.9, 0.8}, {0.9, -0.8}, {-0.9, 0.8}, {-0.9, -0.8}};
     for (guint index = 0; index < all->len; index++) {
         const char *name = ((const struct series *)all->pdata[index])->name;
         struct box point = g_array_index(taken, struct box, index);
@@ -259,7 +266,8 @@ static bool emit_data(struct canvas *canvas, guint index)
             continue;
         }
         if (canvas->plot->kind == PLOT_BARS)
-            EMIT(canvas, "%g %g 0 ", fmin(mark->y.value, canvas->x.most), fmin(mark->x.value, canvas->x.most));
+            EMIT(canvas, "%g %g 0 ", fmin(mark->y.value, canvas->x.most),
+                 fmin(mark->x.value, canvas->x.most));
         else
             emit_estimate(canvas, &canvas->x, has_rows(canvas->plot) ? mark->y : mark->x);
         if (has_rows(canvas->plot))
@@ -301,7 +309,8 @@ static void emit_series(struct canvas *canvas, guint index)
     emit_text(canvas, name, false);
 }
 
-void plot_append_script(GString *script, const struct plot *plot, enum picture_format format, const char *file)
+void plot_append_script(GString *script, const struct plot *plot, enum picture_format format,
+                        const char *file)
 {
     struct canvas canvas = {.script = script, .plot = plot, .format = format};
     lay_out(&canvas);

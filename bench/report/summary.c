@@ -12,9 +12,11 @@ static void add_rival_line(struct document *document, const GPtrArray *chapter)
     FOR_EACH (struct topic, topic, chapter)
         FOR_EACH (GPtrArray, contest, topic->headlines) {
             const struct result_case *ours = contest_find(contest, "tuned");
-            struct estimate ratio = case_ratio(contest_best(topic->machine, contest, KIND_RIVALS, NULL), ours);
+            struct estimate ratio =
+                case_ratio(contest_best(topic->machine, contest, KIND_RIVALS, NULL), ours);
             if (!isnan(ratio.value) && json_object_size(ours->params) == 0)
-                text = pool_join(pool, text, ", ", pool_join(pool, topic->metric, " ", ratio_text(pool, ratio)));
+                text =
+                    pool_join(pool, text, ", ", pool_join(pool, topic->metric, " ", ratio_text(pool, ratio)));
         }
     if (*text)
         document_add(document, BLOCK_ITEM, "best rival ÷ tuned: %s", text);
@@ -26,10 +28,13 @@ static void add_topic_row(struct table *table, const struct topic *topic)
     struct pool *pool = topic->machine->pool;
     const GPtrArray *contest = (topic->headlines->len > 0 ? topic->headlines : topic->contests)->pdata[0];
     const struct result_case *best = contest_best(topic->machine, contest, KIND_COMPETING, NULL);
-    const struct result_case *shown = best ? best : first_case(contest), *ours = contest_find(contest, "tuned");
+    const struct result_case *shown = best ? best : first_case(contest),
+                             *ours = contest_find(contest, "tuned");
     g_autoptr(json_t) except = json_pack("{sn}", "policy");
     table_add_row(pool, table);
-    table_add_text(pool, table, pool_join(pool, same(topic->suite, topic->metric) ? "" : topic->suite, " ", topic->metric));
+    table_add_text(
+        pool, table,
+        pool_join(pool, same(topic->suite, topic->metric) ? "" : topic->suite, " ", topic->metric));
     table_add_text(pool, table, case_contender(shown));
     table_add_cell(pool, table, value_cell(pool, shown));
     struct cell cell = value_cell(pool, ours);
@@ -45,7 +50,8 @@ static void add_summary(struct document *document, const struct machine *machine
     FOR_EACH (struct topic, topic, machine->topics)
         if (!same(topic->suite, "replay"))
             add_topic_row(table, topic);
-    document_add_table(document, pool_join(document->pool, "One point of each metric", ", on ", machine->name), table);
+    document_add_table(document,
+                       pool_join(document->pool, "One point of each metric", ", on ", machine->name), table);
 
     const GPtrArray *chapters = machine_chapters(machine);
     FOR_EACH (GPtrArray, chapter, chapters)
@@ -63,8 +69,9 @@ char *report_summary(const struct result *result)
     FOR_EACH (struct machine, machine, machines)
         add_summary(document, machine);
     document_add(document, BLOCK_PARAGRAPH, "%s",
-                 document->blocks->len > 0 ? "Lower is better. Ratios are to the best; ≈ marks a difference within noise."
-                                           : "No case was measured.");
+                 document->blocks->len > 0
+                     ? "Lower is better. Ratios are to the best; ≈ marks a difference within noise."
+                     : "No case was measured.");
     add_failures(document, machines);
     return document_to_terminal(document);
 }

@@ -1,11 +1,13 @@
-// Edits to gnuplot's SVG. gnuplot escapes "<" in text, so a pattern that starts inside a tag never meets a name.
+// Edits to gnuplot's SVG. gnuplot escapes "<" in text, so a pattern that starts inside a tag never meets a
+// name.
 #include "report/escape.h"
 #include "report/plot.h"
 
 static void replace(GString *svg, const char *pattern, GRegexEvalCallback substitute, const void *data)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_OPTIMIZE, 0, NULL);
-    g_autofree char *result = g_regex_replace_eval(regex, svg->str, (gssize)svg->len, 0, 0, substitute, (void *)data, NULL);
+    g_autofree char *result =
+        g_regex_replace_eval(regex, svg->str, (gssize)svg->len, 0, 0, substitute, (void *)data, NULL);
     g_string_assign(svg, result);
 }
 
@@ -31,11 +33,13 @@ static gboolean put_tip(const GMatchInfo *match, GString *output, void *data)
 void svg_finish(GString *svg, const struct plot *plot, enum picture_format format)
 {
     // Text is stepped over, and what remains are defaults, ids that would clash, and white space.
-    replace(svg,
-            "<text[^<]*(*SKIP)(*FAIL)|<title>[^<]*gnuplot_plot[^<]*</title>|<title>Gnuplot</title>|<desc>.*?</desc>|"
-            " id=\"gnuplot_[^\"]*\"| stroke-linecap=\"butt\"| stroke-linejoin=\"miter\"| stroke-width=\"1.00\"|"
-            "<filter.*?</filter>|\t|(?<=>)\\s+|(?<=[(,]) +",
-            put_text, "");
+    replace(
+        svg,
+        "<text[^<]*(*SKIP)(*FAIL)|<title>[^<]*gnuplot_plot[^<]*</title>|<title>Gnuplot</title>|<desc>.*?</"
+        "desc>|"
+        " id=\"gnuplot_[^\"]*\"| stroke-linecap=\"butt\"| stroke-linejoin=\"miter\"| stroke-width=\"1.00\"|"
+        "<filter.*?</filter>|\t|(?<=>)\\s+|(?<=[(,]) +",
+        put_text, "");
     for (int depth = 0; depth < 2; depth++)
         replace(svg, "<g [^<>]*></g>", put_text, "");
     replace(svg, "<g onmousemove=\"[^\"]*'m(\\d+)_(\\d+)'[^>]*>(?:<title> *</title>)?", put_tip, plot);

@@ -15,19 +15,25 @@ struct cell value_cell(struct pool *pool, const struct result_case *entry)
 {
     if (!entry)
         return (struct cell){.text = "–", .numeric = true, .value = NAN};
-    return (struct cell){.text = describe_value(pool, entry), .numeric = true, .value = case_value(entry),
+    return (struct cell){.text = describe_value(pool, entry),
+                         .numeric = true,
+                         .value = case_value(entry),
                          .failed = entry->status != CASE_OK};
 }
 
 const char *ratio_text(struct pool *pool, struct estimate ratio)
 {
-    return pool_text(pool, "%s%s", ratio_is_clear(ratio) || ratio.low == ratio.high || isnan(ratio.value) ? "" : "≈",
+    return pool_text(pool, "%s%s",
+                     ratio_is_clear(ratio) || ratio.low == ratio.high || isnan(ratio.value) ? "" : "≈",
                      format_ratio(ratio.value).text);
 }
 
 static struct cell ratio_cell(struct pool *pool, struct estimate ratio, const char *detail)
 {
-    return (struct cell){.text = ratio_text(pool, ratio), .detail = *detail ? detail : NULL, .numeric = true, .value = ratio.value};
+    return (struct cell){.text = ratio_text(pool, ratio),
+                         .detail = *detail ? detail : NULL,
+                         .numeric = true,
+                         .value = ratio.value};
 }
 
 static struct cell heat_cell(const struct machine *machine, const GPtrArray *contest, const char *contender)
@@ -72,7 +78,8 @@ static GPtrArray *contenders_in(const struct machine *machine, const GPtrArray *
     return names;
 }
 
-static void add_heat_table(struct document *document, const struct topic *topic, const GPtrArray *contests, bool policies)
+static void add_heat_table(struct document *document, const struct topic *topic, const GPtrArray *contests,
+                           bool policies)
 {
     struct pool *pool = document->pool;
     const struct machine *machine = topic->machine;
@@ -88,7 +95,8 @@ static void add_heat_table(struct document *document, const struct topic *topic,
     struct table *table = TABLE_NEW(pool, policies ? "Policy" : "Strategy");
     FOR_EACH (GPtrArray, contest, contests) {
         const char *setting = describe_setting(machine, first_case(contest), shared);
-        table_add_cell(pool, table, (struct cell){first_case(contest)->metric, .detail = *setting ? setting : NULL});
+        table_add_cell(pool, table,
+                       (struct cell){first_case(contest)->metric, .detail = *setting ? setting : NULL});
     }
     const GPtrArray *contenders = contenders_in(machine, contests);
     FOR_EACH (char, contender, contenders) {
@@ -108,7 +116,10 @@ void add_heat_map(struct document *document, const GPtrArray *chapter, bool with
         FOR_EACH (GPtrArray, contest, topic->headlines) {
             const struct result_case *first = first_case(contest);
             bool variant = same(topic->suite, "replay") && json_object_size(first->params) > 0;
-            g_ptr_array_add(variant ? variants : same(case_contender(first), first->strategy) ? plain : policies, contest);
+            g_ptr_array_add(variant                                        ? variants
+                            : same(case_contender(first), first->strategy) ? plain
+                                                                           : policies,
+                            contest);
         }
     add_heat_table(document, chapter->pdata[0], plain, false);
     add_heat_table(document, chapter->pdata[0], policies, true);
@@ -119,7 +130,8 @@ void add_heat_map(struct document *document, const GPtrArray *chapter, bool with
 void add_rival_table(struct document *document, const struct machine *machine)
 {
     struct pool *pool = document->pool;
-    struct table *table = TABLE_NEW(pool, "Workload", "Metric", "tuned", "Best rival", "Its value", "Rival ÷ tuned", "95% interval");
+    struct table *table = TABLE_NEW(pool, "Workload", "Metric", "tuned", "Best rival", "Its value",
+                                    "Rival ÷ tuned", "95% interval");
     FOR_EACH (struct topic, topic, machine->topics)
         FOR_EACH (GPtrArray, contest, topic->headlines) {
             const struct result_case *ours = contest_find(contest, "tuned");
@@ -136,7 +148,10 @@ void add_rival_table(struct document *document, const struct machine *machine)
             table_add_cell(pool, table, ratio_cell(pool, ratio, ""));
             table_add_text(pool, table, describe_interval(pool, ratio, NULL));
         }
-    document_add_table(document, caption_on(machine, "tuned against the best model or real runtime (above 1x, tuned is ahead)"), table);
+    document_add_table(
+        document,
+        caption_on(machine, "tuned against the best model or real runtime (above 1x, tuned is ahead)"),
+        table);
 }
 
 static void add_loss(struct table *table, const struct machine *machine, const GPtrArray *contest)
@@ -158,14 +173,16 @@ static void add_loss(struct table *table, const struct machine *machine, const G
 void add_loss_tables(struct document *document, const struct machine *machine)
 {
     for (int folded = 0; folded < 2; folded++) {
-        struct table *table = TABLE_NEW(document->pool, "Case", "Winner", "Its value", "tuned", "tuned ÷ winner");
+        struct table *table =
+            TABLE_NEW(document->pool, "Case", "Winner", "Its value", "tuned", "tuned ÷ winner");
         table->folded = folded;
         FOR_EACH (struct topic, topic, machine->topics)
             FOR_EACH (GPtrArray, contest, topic->contests)
                 if (same(topic->suite, "replay") != table->folded)
                     add_loss(table, machine, contest);
-        const char *caption = pool_text(document->pool, "Where another strategy beats tuned beyond noise, in %s",
-                                        folded ? "the other suites" : "replay");
+        const char *caption =
+            pool_text(document->pool, "Where another strategy beats tuned beyond noise, in %s",
+                      folded ? "the other suites" : "replay");
         document_add_table(document, caption_on(machine, caption), table);
     }
 }
@@ -179,7 +196,9 @@ static const char *digest_of(const struct machine *machine, const struct result_
 static const struct result_case *counterpart(const struct machine *other, const struct machine *machine,
                                              const struct result_case *entry)
 {
-    return same(digest_of(other, entry), digest_of(machine, entry)) ? result_find(other->result, case_identity(entry)) : NULL;
+    return same(digest_of(other, entry), digest_of(machine, entry))
+               ? result_find(other->result, case_identity(entry))
+               : NULL;
 }
 
 static void add_machines_row(struct table *table, const GPtrArray *machines, const struct machine *machine,
@@ -211,12 +230,15 @@ void add_side_by_side(struct document *document, const GPtrArray *machines)
         }
         FOR_EACH (struct machine, machine, machines)
             FOR_EACH (struct result_case, entry, machine->cases) {
-                bool headline = same(entry->suite, "replay") && json_object_size(entry->params) == 0 &&
-                                case_is_plain(machine_topic(machine, entry->suite, entry->metric, entry->workload), entry);
+                bool headline =
+                    same(entry->suite, "replay") && json_object_size(entry->params) == 0 &&
+                    case_is_plain(machine_topic(machine, entry->suite, entry->metric, entry->workload),
+                                  entry);
                 if (headline != table->folded)
                     add_machines_row(table, machines, machine, entry);
             }
-        document_add_table(document, folded ? "The other cases that several machines ran" : "replay on each machine", table);
+        document_add_table(
+            document, folded ? "The other cases that several machines ran" : "replay on each machine", table);
     }
 }
 
@@ -243,7 +265,9 @@ void add_memory_table(struct document *document, const struct topic *topic)
             table_add_cell(pool, table, value_cell(pool, entry));
         }
         const char *setting = describe_setting(topic->machine, first_case(contest), NULL);
-        document_add_table(document, caption_on(topic->machine, pool_join(pool, "The two parts of memory", ": ", setting)), table);
+        document_add_table(
+            document, caption_on(topic->machine, pool_join(pool, "The two parts of memory", ": ", setting)),
+            table);
     }
 }
 
@@ -252,14 +276,16 @@ static const char *describe_counts(struct pool *pool, json_t *counts)
     const char *text = "", *name;
     json_t *count;
     json_object_foreach (counts, name, count)
-        text = pool_join(pool, text, ", ", pool_text(pool, "%s %s", name, format_count(json_number_value(count)).text));
+        text = pool_join(pool, text, ", ",
+                         pool_text(pool, "%s %s", name, format_count(json_number_value(count)).text));
     return text;
 }
 
 void add_case_table(struct document *document, const struct machine *machine, const char *suite)
 {
     struct pool *pool = document->pool;
-    struct table *table = TABLE_NEW(pool, "Strategy", "Metric", "Setting", "Median", "95% interval", "Exact counts");
+    struct table *table =
+        TABLE_NEW(pool, "Strategy", "Metric", "Setting", "Median", "95% interval", "Exact counts");
     table->folded = true;
     FOR_EACH (struct result_case, entry, machine->cases) {
         if (!same(entry->suite, suite))

@@ -33,7 +33,8 @@ static void append_table(GString *output, struct pool *pool, const struct table 
             const char *text = part_text(pool, table, row, part);
             int padding = widths[part] - text_width(text);
             int before = part % 2 == 0 && table_column_is_numeric(table, part / 2) ? padding : 0;
-            g_string_append_printf(line, "%*s%s%*s", before + (part % 2 ? 1 : 2), "", text, padding - before, "");
+            g_string_append_printf(line, "%*s%s%*s", before + (part % 2 ? 1 : 2), "", text, padding - before,
+                                   "");
         }
         g_string_append_printf(output, "%s\n", g_strchomp(line->str));
     }
@@ -43,7 +44,7 @@ char *document_to_terminal(const struct document *document)
 {
     GString *output = g_string_new(NULL);
     const GPtrArray *blocks = document_blocks(document, false, false);
-FOR_EACH (struct block, block, blocks) {
+    FOR_EACH (struct block, block, blocks) {
         const char *lead = block->kind == BLOCK_ITEM ? "  " : output->len ? "\n" : "";
         g_string_append_printf(output, "%s%s\n", lead, shown(document->pool, block->text));
         if (block->table)

@@ -10,7 +10,8 @@ static const struct {
     {"replay", "Each strategy loads a program's classes and replays its sends."},
     {"lookup", "Finding a method in a class's lists, with no cache to help. One parameter varies at a time."},
     {"cache", "What a method cache costs when it hits, when it fills and when it is emptied."},
-    {"attach", "Adding categories to a class: one by one while it is in use, or in a batch at its first use."},
+    {"attach",
+     "Adding categories to a class: one by one while it is in use, or in a batch at its first use."},
     {"launch", "A whole process that loads classes and categories, sends each selector once and exits."},
     {"mutate", "Changing classes and objects while the program runs."},
     {"threads", "Sends from several threads, with and without another thread that attaches categories."},
@@ -20,24 +21,30 @@ static const struct metric_words metrics[] = {
     {"start", "Start", "Time to start",
      "The time to load every image, register its selectors and look up each distinct send once."},
     {"warm_lookup", "Warm lookup", "Time per send",
-     "Finding the method with warm caches. No design can do much better than floor, a table resolved beforehand; "
+     "Finding the method with warm caches. No design can do much better than floor, a table resolved "
+     "beforehand; "
      "empty-call is the cost of the call alone."},
     {"warm_send", "Warm send", "Time per send",
      "Finding and calling the method by each strategy's fastest path, with warm caches."},
     {"churn", "Churn", "Time per lookup",
-     "Lookups while categories keep arriving on the root class. The gap from a warm lookup is what flushing and "
+     "Lookups while categories keep arriving on the root class. The gap from a warm lookup is what flushing "
+     "and "
      "refilling cost."},
     {"memory", "Memory", "Memory once warm",
-     "The dark part of a bar is live heap. The pale part is method lists rewritten in place, whose pages a real "
+     "The dark part of a bar is live heap. The pale part is method lists rewritten in place, whose pages a "
+     "real "
      "process could otherwise share."},
     {"first_lookup", "First lookup", "Time per lookup",
-     "The first lookup in a class, which pays for sorting or indexing its lists. A rising line is preparation "
+     "The first lookup in a class, which pays for sorting or indexing its lists. A rising line is "
+     "preparation "
      "that grows with the class."},
     {"search", "Uncached search", "Time per lookup",
-     "A repeated search of prepared lists. A flat line does not depend on the parameter; where two lines cross, "
+     "A repeated search of prepared lists. A flat line does not depend on the parameter; where two lines "
+     "cross, "
      "one design overtakes the other."},
     {"hit", "Cache hit", "Time per lookup",
-     "A lookup whose answer is cached. A step up is where the working set outgrows a processor cache or the branch "
+     "A lookup whose answer is cached. A step up is where the working set outgrows a processor cache or the "
+     "branch "
      "predictor."},
     {"fill", "Cache fill", "Time per selector",
      "Filling an empty cache. Designs that drop their entries when they grow pay for some selectors twice."},
@@ -47,10 +54,12 @@ static const struct metric_words metrics[] = {
     {"refill", "Refill after a flush", "Time per lookup",
      "The lookups that follow a flush. A design that forgets less has less to find again."},
     {"attach_lists", "attachLists alone", "Time per category",
-     "Growing the array of method lists. A flat line is a constant cost per category; a rising one makes the total "
+     "Growing the array of method lists. A flat line is a constant cost per category; a rising one makes the "
+     "total "
      "quadratic, and the bytes moved show why."},
     {"attach_categories", "attachCategories", "Time per category",
-     "Attaching as a whole, with preparing lists and flushing caches. A flat line means that one more category "
+     "Attaching as a whole, with preparing lists and flushing caches. A flat line means that one more "
+     "category "
      "costs the same however many came before."},
     {"launch", "Launch", "Time per process",
      "The gap above the empty launch is the cost of the classes, the categories and the first sends."},
@@ -60,7 +69,8 @@ static const struct metric_words metrics[] = {
      "Exchanging two methods' bodies. A rising line visits the cache of every class."},
     {"swizzle_and_sends", "Swizzle, then sends", "Time for both",
      "An exchange and the sends that follow it. The gap from the sends alone is the swizzle's whole cost."},
-    {"sends_alone", "The same sends alone", "Time for the sends", "The sends of the last metric, with no exchange."},
+    {"sends_alone", "The same sends alone", "Time for the sends",
+     "The sends of the last metric, with no exchange."},
     {"load", "+load", "Time per class", "Loading classes that have +load methods. A flat line scales well."},
     {"initialize", "+initialize", "Time per class",
      "The first message to a class, which runs its +initialize. A flat line scales well."},
@@ -71,11 +81,13 @@ static const struct metric_words metrics[] = {
     {"associate_destroy", "Destroy an object's associations", "Time per object",
      "This is added to the destruction of every object that has associations."},
     {"empty_module", "Empty module", "Time per module",
-     "What a real runtime spends on loading a module, whatever it holds. Its attach and load times include this."},
+     "What a real runtime spends on loading a module, whatever it holds. Its attach and load times include "
+     "this."},
     {"send", "Send from many threads", "Time per send in each thread",
      "A flat line means that threads do not slow one another."},
     {"slowest_send", "Slowest send", "Time of the slowest send",
-     "The longest wait that any sender saw. It includes pauses by the operating system, so expect wide intervals."},
+     "The longest wait that any sender saw. It includes pauses by the operating system, so expect wide "
+     "intervals."},
 };
 
 // In `one` and `many`, "#" stands for the number.
@@ -137,7 +149,8 @@ const char *suite_summary(const char *suite)
 struct metric_words metric_words(const char *metric)
 {
     size_t rank = metric_rank(metric);
-    return rank < G_N_ELEMENTS(metrics) ? metrics[rank] : (struct metric_words){metric, metric, metric, "Lower is better."};
+    return rank < G_N_ELEMENTS(metrics) ? metrics[rank]
+                                        : (struct metric_words){metric, metric, metric, "Lower is better."};
 }
 
 const char *parameter_title(const char *name)
@@ -153,7 +166,8 @@ static const char *describe_param(struct pool *pool, const char *name, json_t *v
     for (size_t index = 0; json_is_integer(value) && index < G_N_ELEMENTS(numbers); index++) {
         if (!same(numbers[index].name, name))
             continue;
-        GString *text = g_string_new(json_integer_value(value) == 1 ? numbers[index].one : numbers[index].many);
+        GString *text =
+            g_string_new(json_integer_value(value) == 1 ? numbers[index].one : numbers[index].many);
         g_string_replace(text, "#", format_count(json_number_value(value)).text, 1);
         return pool_keep(pool, g_string_free(text, FALSE));
     }
@@ -177,10 +191,12 @@ const char *describe_params(struct pool *pool, json_t *params, const json_t *exc
 
 const char *describe_workload(const struct machine *machine, const char *workload)
 {
-    return pool_join(machine->pool, workload, " ", workload_is_made_up(machine, workload) ? "(made-up trace)" : "");
+    return pool_join(machine->pool, workload, " ",
+                     workload_is_made_up(machine, workload) ? "(made-up trace)" : "");
 }
 
-const char *describe_setting(const struct machine *machine, const struct result_case *entry, const json_t *except)
+const char *describe_setting(const struct machine *machine, const struct result_case *entry,
+                             const json_t *except)
 {
     struct pool *pool = machine->pool;
     const char *text = describe_params(pool, entry->params, except);
@@ -193,7 +209,9 @@ const char *describe_setting(const struct machine *machine, const struct result_
 
 const char *describe_contest(const struct machine *machine, const struct result_case *entry)
 {
-    const char *name = same(entry->suite, entry->metric) ? entry->suite : pool_join(machine->pool, entry->suite, " ", entry->metric);
+    const char *name = same(entry->suite, entry->metric)
+                           ? entry->suite
+                           : pool_join(machine->pool, entry->suite, " ", entry->metric);
     const char *setting = describe_setting(machine, entry, NULL);
     return *setting ? pool_text(machine->pool, "%s (%s)", name, setting) : name;
 }
@@ -202,7 +220,8 @@ const char *describe_interval(struct pool *pool, struct estimate estimate, const
 {
     if (!isfinite(estimate.high) || estimate.low == estimate.high)
         return "";
-    return pool_text(pool, "%s to %s", (unit ? format_value(estimate.low, unit) : format_ratio(estimate.low)).text,
+    return pool_text(pool, "%s to %s",
+                     (unit ? format_value(estimate.low, unit) : format_ratio(estimate.low)).text,
                      (unit ? format_value(estimate.high, unit) : format_ratio(estimate.high)).text);
 }
 
@@ -222,7 +241,10 @@ const char *describe_list(struct pool *pool, const GPtrArray *names)
 {
     GString *text = g_string_new(NULL);
     for (guint index = 0; index < names->len; index++)
-        g_string_append_printf(text, "%s%s", index == 0 ? "" : index + 1 < names->len ? ", " : " and ",
+        g_string_append_printf(text, "%s%s",
+                               index == 0               ? ""
+                               : index + 1 < names->len ? ", "
+                                                        : " and ",
                                (const char *)names->pdata[index]);
     return pool_keep(pool, g_string_free(text, FALSE));
 }

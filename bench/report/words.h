@@ -1,4 +1,5 @@
-// How a report names and explains things. Suites, metrics and parameters that it does not know keep their names.
+// How a report names and explains things. Suites, metrics and parameters that it does not know keep their
+// names.
 #pragma once
 
 #include "report/machine.h"
@@ -29,7 +30,8 @@ const char *describe_workload(const struct machine *machine, const char *workloa
 
 // All that tells a case from its neighbours but its suite, metric and contender. `except` may have keys for
 // parameters, "allocator" and "workload".
-const char *describe_setting(const struct machine *machine, const struct result_case *entry, const json_t *except);
+const char *describe_setting(const struct machine *machine, const struct result_case *entry,
+                             const json_t *except);
 
 // "lookup search (16 lists, absent method)".
 const char *describe_contest(const struct machine *machine, const struct result_case *entry);
