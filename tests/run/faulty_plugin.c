@@ -1,6 +1,6 @@
-// A strategy with no cache that goes wrong as $FAULT says. Apart from "load", it does so only on meeting a
-// long method list or many lists, so that it passes the check and some of its cases succeed. Each time, it
-// adds its process's number to the file $FAULT_LOG.
+// A strategy with no cache that goes wrong as $FAULT says. Apart from "load" and "check", it does so only on
+// a class with many lists, so that it passes the check and some of its cases succeed. Each time, it adds its
+// process's number to the file $FAULT_LOG.
 #include <dispatchbench/strategy.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 enum {
-    LARGE = 200,
+    MANY_LISTS = 500,
     GREEDY_BYTES = 512 << 20
 };
+
+static size_t fatal_list_count;
 
 static bool fault_is(const char *name)
 {
@@ -43,20 +45,22 @@ __attribute__((constructor)) static void on_load(void)
 {
     if (fault_is("load"))
         go_wrong();
+    fatal_list_count = fault_is("none") ? SIZE_MAX : fault_is("check") ? 1 : MANY_LISTS;
 }
 
-static bool prepare_list(db_runtime *runtime, db_method_list *list)
+static db_method *search_list(db_method_list *list, db_selector selector)
 {
-    if (list->count >= LARGE && !fault_is("none"))
-        go_wrong();
-    return db_unique_list(runtime, list);
+    for (size_t index = 0; index < list->count; index++)
+        if ((db_selector)list->methods[index].name == selector)
+            return &list->methods[index];
+    return NULL;
 }
 
-static void fill(db_class *cls, db_selector selector, db_imp imp)
+static db_method *search_class(db_class *cls, db_selector selector)
 {
-    (void)selector, (void)imp;
-    if (db_class_lists(cls, DB_METHODS).count >= LARGE && !fault_is("none"))
+    if (db_class_lists(cls, DB_METHODS).count >= fatal_list_count)
         go_wrong();
+    return db_search_lists(cls, selector, search_list);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): this is a db_probe
@@ -68,4 +72,4 @@ DB_INLINE bool probe(const db_class *cls, db_selector selector, db_imp *imp, siz
 
 DB_DEFINE_ENTRY_POINTS(probe)
 
-DB_STRATEGY(faulty) = {.name = "faulty", DB_ENTRY_POINTS(probe), .fill = fill, .prepare_list = prepare_list};
+DB_STRATEGY(faulty) = {.name = "faulty", DB_ENTRY_POINTS(probe), .search_class = search_class};

@@ -74,6 +74,18 @@ TEST(a_plugin_that_dies_on_loading_is_bad_input)
     assert_contains(outcome.errors, "faulty-plugin.so: aborted: last words");
 }
 
+TEST(a_plugin_that_dies_in_the_check_is_not_timed)
+{
+    const char *out = new_folder(), *log = choose_fault("check");
+    struct outcome outcome = DISPATCHBENCH("run", "lookup", "--quick", "--strategy=faulty", "--plugin",
+                                           FAULTY_PLUGIN, "--out", out);
+    assert_status(outcome, 1);
+    const struct result *result = read_result(out);
+    assert_int_equal(count_cases(result, "faulty", CASE_FAILED), result->cases->len);
+    assert_contains(find_case(result, "faulty", NULL, 0)->error, "being checked, it aborted");
+    assert_int_equal(count_lines(file_text(log)), 1);
+}
+
 static const char *edited_example(const char *name, const char *old, const char *new)
 {
     g_autoptr(GString) source = g_string_new(file_text(SOURCE_FOLDER "/examples/plugin.c"));
@@ -205,6 +217,7 @@ int main(void)
         cmocka_unit_test(a_hang_is_ended),
         cmocka_unit_test(a_greedy_contender_is_ended),
         cmocka_unit_test(a_plugin_that_dies_on_loading_is_bad_input),
+        cmocka_unit_test(a_plugin_that_dies_in_the_check_is_not_timed),
         cmocka_unit_test(a_plugin_that_cannot_be_used_says_why),
         cmocka_unit_test(a_wrong_answer_comes_with_a_command_that_replays_it),
         cmocka_unit_test(an_interrupted_run_keeps_its_finished_rounds),
