@@ -1,7 +1,7 @@
 #include "commands.h"
+#include "report/report.h"
 #include "run/arguments.h"
 #include "run/output.h"
-#include "run/pending.h"
 #include "support/error.h"
 
 #include <stdio.h>
@@ -67,8 +67,6 @@ static int conclude(const struct output *output, GError **error)
     g_autoptr(Result) result = result_read(output->folder, error);
     if (!result)
         return STATUS_FAILED;
-    if (!report_write) // WEAK
-        return puts(output->folder) < 0;
     bool reported =
         report_write((const struct result *[]){result}, 1, output->folder, REPORT_HTML | REPORT_SVG, error);
     g_autofree char *summary = report_summary(result);
