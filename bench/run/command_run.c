@@ -6,12 +6,6 @@
 
 #include <stdio.h>
 
-// As a shell reports a command that a signal ended.
-static int interrupted_status(void)
-{
-    return 128 + interruption();
-}
-
 static bool add_workloads(struct run *run, const struct run_arguments *arguments, GError **error)
 {
     const char *const *names = arguments->workloads, *const *traces = arguments->traces;
@@ -91,12 +85,19 @@ static int measure(const struct run_arguments *arguments, GError **error)
         return STATUS_FAILED;
     json_object_set(run->result->context, "command", arguments->command);
     describe_workloads(run, arguments);
+    g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
+    if (!gnuplot)
+        run_note(
+            run,
+            "gnuplot is missing, so there will be results but no report (Debian's package is gnuplot-nox)");
     run_check_plugins(run, output->folder);
-    if (!run_measure(run, save_round, output, error) || run->finished_rounds == 0 ||
-        !run_show_wrong_answers(run, output->folder, error))
+    if (!run_measure(run, save_round, output, error))
         return STATUS_FAILED;
     if (interruption())
-        run_note(run, "Interrupted: keeping %u of %u rounds.", run->finished_rounds, run->options.rounds);
+        run_note(run, "Interrupted with %u of %u rounds finished.", run->finished_rounds,
+                 run->options.rounds);
+    if (run->finished_rounds == 0 || !run_show_wrong_answers(run, output->folder, error))
+        return STATUS_FAILED;
     return conclude(output, error);
 }
 
@@ -109,7 +110,9 @@ int command_run(int argc, char **argv, GError **error)
     int status = measure(&arguments, error);
     if (!interruption())
         return status;
-    g_clear_error(error);
-    fputs("dispatchbench: interrupted\n", stderr);
-    return interrupted_status();
+    if (*error) { // which the signal is likely to have caused
+        g_clear_error(error);
+        fputs("Interrupted.\n", stderr);
+    }
+    return 128 + interruption(); // as a shell reports it
 }

@@ -15,6 +15,7 @@
 #include <gnu/libc-version.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static bool confirm_allocator(const char *preload, GError **error)
 {
@@ -24,6 +25,13 @@ static bool confirm_allocator(const char *preload, GError **error)
         return failure(error, "%s", dlerror());
     return failure(error, "malloc is served by %s, not by %s", malloc_server(),
                    preload ? preload : "the C library");
+}
+
+// 209 is 2.0.9. Longer numbers have been grouped in more than one way.
+static json_t *mimalloc_version_text(int number)
+{
+    return number < 1000 ? json_sprintf("%d.%d.%d", number / 100, number / 10 % 10, number % 10)
+                         : json_sprintf("%d", number);
 }
 
 static json_t *allocator_version(const char *preload)
@@ -39,7 +47,7 @@ static json_t *allocator_version(const char *preload)
     else if (tcmalloc_version)
         version = tcmalloc_version(NULL, NULL, NULL);
     else if (mimalloc_version)
-        return json_sprintf("%d", mimalloc_version()); // its digits have been grouped in more than one way
+        return mimalloc_version_text(mimalloc_version());
     return text_to_json(version);
 }
 
@@ -160,5 +168,9 @@ int main(void)
     g_autoptr(GError) error = NULL;
     if (!serve(request, &error))
         send_reply(json_pack("{s:o}", "refusal", text_to_json(error->message)));
+    // A real runtime cannot be torn down, so neither its exit handlers nor a leak check have anything to
+    // tell.
+    if (entrant_from_json(json_object_get(request, "entrant")).kind == ENTRANT_RUNTIME)
+        _exit(STATUS_SUCCESS);
     return STATUS_SUCCESS;
 }

@@ -28,8 +28,8 @@ TEST(a_run_writes_results_and_ends_with_the_report)
     const char *out = new_folder();
     g_setenv("BENCHMARK_LIST_TESTS", "true", TRUE);
     struct outcome outcome =
-        DISPATCHBENCH("run", "replay", "--strategy=objc4-951,floor", "--allocator=system", "--quick",
-                      "--metric=warm_lookup,start", "--seed=18446744073709551615", "--out", out);
+        DISPATCHBENCH("run", "replay", "--strategy=objc4-951,floor,gcc-libobjc", "--allocator=system",
+                      "--quick", "--metric=warm_lookup,start", "--seed=18446744073709551615", "--out", out);
     g_unsetenv("BENCHMARK_LIST_TESTS");
     assert_status(outcome, 0);
     g_autofree char *last_line = g_strdup_printf("\n%s/report.html\n", out);
@@ -46,6 +46,7 @@ TEST(a_run_writes_results_and_ends_with_the_report)
         assert_true(strcmp(entry->metric, "start") == 0 || strcmp(entry->metric, "warm_lookup") == 0);
     }
     assert_int_equal(count_cases(result, "floor", CASE_OK), 1);
+    assert_int_equal(count_cases(result, "gcc-libobjc", CASE_OK), 2);
     assert_string_equal(result_context_text(result, "seed"), "18446744073709551615");
     assert_string_equal(result_strategy_kind(result, "objc4-951"), "model");
     assert_true(json_is_false(json_object_get(result->context, "interrupted")));
