@@ -1,6 +1,7 @@
 target_sources(bench PRIVATE
-  about.c charts.c command.c document.c escape.c exports.c findings.c folder.c gnuplot.c html.c look.c machine.c
-  markdown.c pool.c publish.c report.c scale.c script.c summary.c svg.c tables.c terminal.c words.c)
+  about.c audit.c cells.c charts.c command.c document.c escape.c exports.c findings.c folder.c frame.c gnuplot.c
+  heat.c html.c look.c machine.c markdown.c outline.c pool.c publish.c report.c scale.c script.c summary.c svg.c
+  tables.c terminal.c trends.c words.c)
 
 # html.c includes the page's style and script as lists of bytes, ended by a zero.
 foreach(asset report.css report.js)

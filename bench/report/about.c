@@ -74,10 +74,23 @@ void add_failures(struct document *document, const GPtrArray *machines)
         add_failures_of(document, machine);
 }
 
+// The whole run's figure can hide a noisy suite, so the worst is named if it is twice that.
 static const char *describe_noise(const struct machine *machine)
 {
-    double noise = result_noise(machine->result);
-    return isnan(noise) ? "unknown" : pool_text(machine->pool, "%.1f%%", 100 * noise);
+    double noise = result_noise(machine->result), worst = 2 * noise;
+    const char *text = isnan(noise) ? "unknown" : pool_text(machine->pool, "%.1f%%", 100 * noise),
+               *remark = "";
+    const GPtrArray *chapters = machine_chapters(machine);
+    FOR_EACH (GPtrArray, chapter, chapters) {
+        struct result part = {.cases = pool_list(machine->pool)};
+        FOR_EACH (struct topic, topic, chapter)
+            g_ptr_array_extend(part.cases, topic->cases, NULL, NULL);
+        if (result_noise(&part) > worst) {
+            worst = result_noise(&part);
+            remark = pool_text(machine->pool, "%.1f%% in %s", 100 * worst, first_case(part.cases)->suite);
+        }
+    }
+    return pool_join(machine->pool, text, ", but ", remark);
 }
 
 static const char *describe_run(const struct machine *machine)
@@ -106,7 +119,8 @@ static const char *describe_run(const struct machine *machine)
 void add_warnings(struct document *document, const GPtrArray *machines)
 {
     FOR_EACH (struct machine, machine, machines)
-        document_add(document, BLOCK_PARAGRAPH, "%s", describe_run(machine));
+        if (machine->cases->len > 0)
+            document_add(document, BLOCK_PARAGRAPH, "%s", describe_run(machine));
     document_add(document, BLOCK_NOTE,
                  "The objc4 models follow Apple's source and have not been timed against Apple's runtime. "
                  "objc4-680 leaves out that version's cpuid barrier, which traps in virtual machines.");
@@ -178,19 +192,9 @@ static void add_workload_table(struct document *document, const GPtrArray *machi
             if (list_add_once(seen, pool_join(pool, name, "\1", digest)) + 1 < table->rows->len)
                 continue;
             table_add_row(pool, table);
-            table_add_cell(
-                pool, table,
-                (struct cell){
-                    describe_workload(machine, name),
-                    .detail = *digest ? pool_keep(pool, g_utf8_substring(digest, 0,
-                                                                         MIN(g_utf8_strlen(digest, -1), 12)))
-                                      : NULL});
-            for (size_t index = 0; index < G_N_ELEMENTS(facts); index++) {
-                json_t *value = json_object_get(workload, facts[index][0]);
-                table_add_cell(pool, table,
-                               (struct cell){describe_fact(pool, value), .numeric = true,
-                                             .value = json_number_value(value)});
-            }
+            table_add_cell(pool, table, (struct cell){describe_workload(machine, name), .detail = digest});
+            for (size_t index = 0; index < G_N_ELEMENTS(facts); index++)
+                table_add_cell(pool, table, count_cell(pool, workload, facts[index][0]));
         }
     }
     document_add_table(document, "The workloads", table);

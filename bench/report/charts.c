@@ -41,9 +41,9 @@ static struct plot *plot_new(const struct machine *machine, enum plot_kind kind,
         if (!json_is_integer(value) && !json_object_get(varied, name))
             json_object_set(variant, name, value);
     return POOL_COPY(pool, struct plot, .kind = kind, .title = words.title, .note = "",
-                     .name =
-                         pool_text(pool, "%s %s %s %s", same(entry->suite, entry->metric) ? "" : entry->suite,
-                                   entry->metric, entry->workload, describe_params(pool, variant, NULL)),
+                     .name = pool_text(pool, "%s %s %s %s",
+                                       g_str_has_prefix(entry->metric, entry->suite) ? "" : entry->suite,
+                                       entry->metric, entry->workload, describe_params(pool, variant, NULL)),
                      .subtitle = describe_setting(machine, entry, varied), .x_unit = "",
                      .y_unit = entry->unit, .y_label = words.axis, .series = pool_list(pool));
 }
@@ -89,7 +89,9 @@ static bool is_in_view(const struct topic *topic, const struct result_case *entr
         return false;
     if (same(view.lines, "policy"))
         return same(entry->allocator, topic->allocator) && !case_is_plain(topic, entry);
-    return same(view.lines, "allocator") || case_is_plain(topic, entry);
+    if (same(view.lines, "allocator"))
+        return strategy_kind(topic->machine, entry->strategy) != KIND_LIMIT;
+    return case_is_plain(topic, entry);
 }
 
 static void add_point(const struct topic *topic, struct plot *plot, const struct result_case *entry,
@@ -135,6 +137,17 @@ static void name_line_plot(struct pool *pool, struct plot *plot, const struct re
         pool_text(pool, "%s %s %s %s %s", plot->name, view.count ? view.count : "", view.axis, by, owner);
 }
 
+static bool lines_coincide(const struct plot *plot)
+{
+    const GPtrArray *first = ((const struct series *)plot->series->pdata[0])->marks;
+    FOR_EACH (struct series, series, plot->series)
+        FOR_EACH (struct mark, mark, series->marks)
+            FOR_EACH (struct mark, other, first)
+                if (mark->x.value == other->x.value && mark->y.value != other->y.value)
+                    return false;
+    return true;
+}
+
 // NULL if the cases make no line, or no comparison in a sweep.
 static struct plot *line_plot(const struct topic *topic, const GPtrArray *cases, struct view view)
 {
@@ -159,7 +172,7 @@ static struct plot *line_plot(const struct topic *topic, const GPtrArray *cases,
         if (entry->status != CASE_OK)
             list_add_once(failed, line_name(entry, view));
     }
-    if (least == most || (!contenders && plot->series->len < 2))
+    if (least == most || (!contenders && (plot->series->len < 2 || (view.count && lines_coincide(plot)))))
         return NULL;
     if (contenders && !view.count)
         add_level_lines(topic, plot, view, least, most);

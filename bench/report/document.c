@@ -99,6 +99,7 @@ void table_add_row(struct pool *pool, struct table *table)
 
 void table_add_cell(struct pool *pool, struct table *table, struct cell cell)
 {
+    cell.detail = cell.detail && *cell.detail ? cell.detail : NULL;
     g_ptr_array_add(table->rows->pdata[table->rows->len - 1], pool_keep(pool, g_memdup2(&cell, sizeof cell)));
 }
 

@@ -10,7 +10,7 @@ enum {
 
 struct cell {
     const char *text;
-    const char *detail; // smaller text that goes with it, or NULL
+    const char *detail; // smaller text that goes with it; NULL or "" for none
     bool numeric;       // sorts by `value`
     double value;
     int heat; // from 1 for the best to HEAT_LEVELS, or 0 for no shading

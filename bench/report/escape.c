@@ -1,6 +1,7 @@
 #include "report/escape.h"
 
 #include "support/error.h"
+#include "support/markdown.h"
 
 // Like printable(), and also escapes the two other characters that XML forbids.
 static GString *visible(const char *text)
@@ -34,23 +35,17 @@ void append_markup(GString *output, const char *text)
     append_lines(output, text, "&#10;", append_markup_line);
 }
 
-static bool is_markdown_syntax(const char *line, const char *at)
-{
-    if (*at == '_') // inside a word it is only a character
-        return at == line || !g_ascii_isalnum(at[-1]) || !g_ascii_isalnum(at[1]);
-    if (*at == '.' || *at == ')') // "1. " would start a list
-        return at > line && at == line + strspn(line, "0123456789") && (at[1] == ' ' || !at[1]);
-    return strchr("\\`*[]<>|&~#$", *at) || (at == line && strchr("+-=", *at));
-}
-
+// A name can begin a sentence, where an indent, a bullet or "1. " would start another kind of block.
 static void append_markdown_line(GString *output, const char *line)
 {
-    for (const char *at = line; *at; at++) {
-        if (at == line && *at == ' ') // an indent would start a code block
-            g_string_append(output, "&#32;");
-        else
-            g_string_append_printf(output, "%s%c", is_markdown_syntax(line, at) ? "\\" : "", *at);
+    size_t digits = strspn(line, "0123456789");
+    if (line[digits] && strchr(digits ? ".)" : " +-=", line[digits]) &&
+        !(digits && g_ascii_isalnum(line[digits + 1]))) {
+        g_string_append_printf(output, "%.*s&#%d;", (int)digits, line, line[digits]);
+        line += digits + 1;
     }
+    g_autofree char *escaped = markdown_text(line);
+    g_string_append(output, escaped);
 }
 
 void append_markdown(GString *output, const char *text)

@@ -25,8 +25,8 @@ static void append_cell(GString *page, const struct table *table, guint row, gui
     g_string_append(page, row > 0                                  ? "<td"
                           : table_column_is_numeric(table, column) ? "<th class=number"
                                                                    : "<th");
-    if (cell->numeric && isfinite(cell->value))
-        g_string_append_printf(page, " data-value=%.6g", cell->value);
+    if (cell->numeric)
+        g_string_append_printf(page, " data-value=%.6g", isfinite(cell->value) ? cell->value : NAN);
     if (cell->heat)
         g_string_append_printf(page, " class=heat%d", cell->heat);
     else if (cell->failed)

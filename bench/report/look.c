@@ -42,9 +42,9 @@ static const struct {
     {"empty-call", {"#999999", PLUS, 2, 1.5}},
     {"empty", {"#999999", PLUS, 2, 1.5}},
 
-    {"realloc-memmove", {"#6699cc", DIAMOND, 8, 1.8}},
+    {"realloc-memmove", {"#e69f00", OPEN_DIAMOND, 8, 1.8}},
     {"malloc-copy", {"#0072b2", SQUARE, 0, 1.8}},
-    {"headroom", {"#d55e00", CIRCLE, 0, 1.8}},
+    {"headroom", {"#009e73", TRIANGLE, 0, 1.8}},
 
     {"system", {"#777777", SQUARE, 0, 1.8}},
     {"jemalloc", {"#009e73", TRIANGLE, 8, 1.8}},

@@ -78,6 +78,17 @@ static inline const struct result_case *first_case(const GPtrArray *cases)
     return cases->pdata[0];
 }
 
+static inline const char *chapter_suite(const GPtrArray *chapter)
+{
+    return ((const struct topic *)chapter->pdata[0])->suite;
+}
+
+// The case if it is there and did not fail, or else NULL.
+static inline const struct result_case *succeeded(const struct result_case *entry)
+{
+    return entry && entry->status == CASE_OK ? entry : NULL;
+}
+
 static inline double case_value(const struct result_case *entry)
 {
     return median(case_samples(entry), entry->samples->len);

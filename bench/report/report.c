@@ -1,130 +1,16 @@
-// The order of a report, and the files that it becomes.
+// The files that a report becomes.
 #include "report/report.h"
 
 #include "report/folder.h"
 #include "report/parts.h"
-#include "report/words.h"
+#include "support/error.h"
 
-// Each machine's plots come in one list. Plots of the same thing are put next to each other.
-static void add_plots(struct document *document, const GPtrArray *machines, const GPtrArray *lists)
-{
-    struct pool *pool = document->pool;
-    GPtrArray *names = pool_list(pool), *rows = pool_list(pool);
-    for (guint index = 0; index < lists->len; index++) {
-        const struct machine *machine = machines->pdata[index];
-        const GPtrArray *plots = lists->pdata[index];
-        FOR_EACH (struct plot, plot, plots) {
-            guint row = list_add_once(names, plot->name);
-            if (row == rows->len)
-                g_ptr_array_add(rows, pool_list(pool));
-            g_ptr_array_add(rows->pdata[row], plot);
-            plot->name = pool_join(pool, plot->name, " ", machine->name);
-            plot->subtitle = pool_join(pool, machine->name, ": ", plot->subtitle);
-        }
-    }
-    FOR_EACH (GPtrArray, row, rows)
-        FOR_EACH (struct plot, plot, row)
-            document_add_plot(document, plot);
-}
-
-static void add_heat_maps(struct document *document, const GPtrArray *machines)
-{
-    document_add(document, BLOCK_SECTION, "Heat map");
-    document_add_lead(document, "Lower is better. With each value is its ratio to the best in its column; ≈ "
-                                "marks a difference within "
-                                "noise. Blue is within a quarter of the best, and orange deepens beyond "
-                                "1.25x, 2x, 4x and 16x. Limits, "
-                                "such as floor, do not compete.");
-    FOR_EACH (struct machine, machine, machines) {
-        const GPtrArray *chapters = machine_chapters(machine);
-        FOR_EACH (GPtrArray, chapter, chapters)
-            add_heat_map(document, chapter, true);
-    }
-}
-
-static void add_time_against_memory(struct document *document, const GPtrArray *machines)
-{
-    GPtrArray *lists = pool_list(document->pool);
-    document_add(document, BLOCK_SECTION, "Time against memory");
-    document_add_lead(
-        document, "A strategy is worth its memory only if no other is both below it and to its left. Both "
-                  "axes are logarithmic, and an upright line is the 95% interval of the time.");
-    FOR_EACH (struct machine, machine, machines)
-        g_ptr_array_add(lists, time_against_memory_plots(machine));
-    add_plots(document, machines, lists);
-}
-
-static void add_metric(struct document *document, const GPtrArray *machines, const char *suite,
-                       const char *metric)
-{
-    struct metric_words words = metric_words(metric);
-    document_add(document, BLOCK_HEADING, "%s", words.title);
-    document_add_lead(document, words.reading);
-    GPtrArray *lists = pool_list(document->pool), *topics = pool_list(document->pool);
-    FOR_EACH (struct machine, machine, machines) {
-        GPtrArray *plots = pool_list(document->pool);
-        g_ptr_array_add(lists, plots);
-        FOR_EACH (struct topic, topic, machine->topics)
-            if (same(topic->suite, suite) && same(topic->metric, metric)) {
-                g_ptr_array_extend(plots, topic_plots(topic), NULL, NULL);
-                g_ptr_array_add(topics, topic);
-            }
-    }
-    add_plots(document, machines, lists);
-    FOR_EACH (struct topic, topic, topics)
-        if (same(metric, "memory"))
-            add_memory_table(document, topic);
-}
-
-static void add_suite(struct document *document, const GPtrArray *machines, const char *suite)
-{
-    document_add(document, BLOCK_SECTION, "Suite: %s", suite);
-    document_add_lead(document, pool_join(document->pool, suite_summary(suite), " ",
-                                          "Lower is better. A point is a median and the line through it a "
-                                          "95% interval, on logarithmic axes."));
-    GPtrArray *metrics = pool_list(document->pool);
-    FOR_EACH (struct machine, machine, machines)
-        FOR_EACH (struct topic, topic, machine->topics)
-            if (same(topic->suite, suite))
-                list_add_once(metrics, topic->metric);
-    FOR_EACH (char, metric, metrics)
-        add_metric(document, machines, suite, metric);
-    FOR_EACH (struct machine, machine, machines)
-        add_case_table(document, machine, suite);
-}
-
-static struct document *compose(struct pool *pool, const GPtrArray *machines)
-{
-    struct document *document = document_new(pool, "Method dispatch benchmarks");
-    add_warnings(document, machines);
-    document_add(document, BLOCK_SECTION, "Findings");
-    FOR_EACH (struct machine, machine, machines)
-        add_findings(document, machine);
-    add_failures(document, machines);
-    add_heat_maps(document, machines);
-    add_time_against_memory(document, machines);
-
-    document_add(document, BLOCK_SECTION, "How tuned stands");
-    FOR_EACH (struct machine, machine, machines) {
-        add_rival_table(document, machine);
-        add_loss_tables(document, machine);
-    }
-    document_add(document, BLOCK_SECTION, "Machines side by side");
-    document_add_lead(
-        document, "Times from different runs drift apart even on one machine. To tell a change from drift, "
-                  "use dispatchbench compare.");
-    add_side_by_side(document, machines);
-
-    GPtrArray *suites = pool_list(pool);
-    FOR_EACH (struct machine, machine, machines)
-        FOR_EACH (struct topic, topic, machine->topics)
-            list_add_once(suites, topic->suite);
-    FOR_EACH (char, suite, suites)
-        add_suite(document, machines, suite);
-    document_add(document, BLOCK_SECTION, "About this run");
-    add_about(document, machines);
-    return document;
-}
+enum {
+    MOST_CASES = 200000,
+    MOST_TOPICS = 2000,
+    MOST_STRATEGIES = 100,
+    MOST_PARAMS = 16
+};
 
 static void add_text(struct pool *pool, GPtrArray *outputs, const char *name, char *text)
 {
@@ -187,12 +73,37 @@ static bool write_files(const struct document *document, const GPtrArray *machin
     return folder_update(folder, outputs, edition_of(document, data), error);
 }
 
+// Far above what any run makes. Past them nobody could read the report, and it would take minutes to draw.
+static bool check_limits(const GPtrArray *machines, GError **error)
+{
+    guint cases = 0;
+    g_autoptr(GPtrArray) topics = g_ptr_array_new();
+    FOR_EACH (struct machine, machine, machines) {
+        cases += machine->cases->len;
+        g_ptr_array_extend(topics, machine->topics, NULL, NULL);
+    }
+    if (cases > MOST_CASES || topics->len > MOST_TOPICS)
+        return bad_input(error,
+                         "a report holds at most %d cases and %d pairs of metric and workload; these results "
+                         "have %u and %u",
+                         MOST_CASES, MOST_TOPICS, cases, topics->len);
+    FOR_EACH (struct topic, topic, topics)
+        FOR_EACH (GPtrArray, contest, topic->contests)
+            if (contest->len > MOST_STRATEGIES || json_object_size(first_case(contest)->params) > MOST_PARAMS)
+                return bad_input(error,
+                                 "%s %s: a report compares at most %d strategies, with at most %d parameters",
+                                 topic->suite, topic->metric, MOST_STRATEGIES, MOST_PARAMS);
+    return true;
+}
+
 bool report_write(const struct result *const *results, size_t count, const char *folder, unsigned formats,
                   GError **error)
 {
     g_autoptr(Pool) pool = pool_new();
     g_autoptr(GPtrArray) machines = machines_new(pool, results, count);
-    const struct document *document = compose(pool, machines);
+    if (!check_limits(machines, error))
+        return false;
+    const struct document *document = report_compose(pool, machines);
 
     unsigned wanted = 0;
     for (size_t format = 0; format < PICTURE_FORMATS; format++)

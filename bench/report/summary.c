@@ -22,19 +22,34 @@ static void add_rival_line(struct document *document, const GPtrArray *chapter)
         document_add(document, BLOCK_ITEM, "best rival ÷ tuned: %s", text);
 }
 
-// One row for the topic's first headline: who is best there, and how tuned compares.
+// The headline at the centre that the run states, which also fixes parameters that are not numbers.
+static const GPtrArray *main_contest(const struct topic *topic)
+{
+    json_t *stated =
+        json_object_get(json_object_get(topic->machine->result->context, "centres"), topic->suite);
+    FOR_EACH (GPtrArray, contest, topic->headlines) {
+        g_autoptr(json_t) params = json_copy(first_case(contest)->params);
+        json_object_update_existing(params, stated);
+        json_object_update(params, topic->centre);
+        if (json_equal(params, first_case(contest)->params))
+            return contest;
+    }
+    return (topic->headlines->len > 0 ? topic->headlines : topic->contests)->pdata[0];
+}
+
+// Who is best at one point, and how tuned compares.
 static void add_topic_row(struct table *table, const struct topic *topic)
 {
     struct pool *pool = topic->machine->pool;
-    const GPtrArray *contest = (topic->headlines->len > 0 ? topic->headlines : topic->contests)->pdata[0];
+    const GPtrArray *contest = main_contest(topic);
     const struct result_case *best = contest_best(topic->machine, contest, KIND_COMPETING, NULL);
     const struct result_case *shown = best ? best : first_case(contest),
                              *ours = contest_find(contest, "tuned");
     g_autoptr(json_t) except = json_pack("{sn}", "policy");
     table_add_row(pool, table);
-    table_add_text(
-        pool, table,
-        pool_join(pool, same(topic->suite, topic->metric) ? "" : topic->suite, " ", topic->metric));
+    table_add_text(pool, table,
+                   pool_join(pool, g_str_has_prefix(topic->metric, topic->suite) ? "" : topic->suite, " ",
+                             topic->metric));
     table_add_text(pool, table, case_contender(shown));
     table_add_cell(pool, table, value_cell(pool, shown));
     struct cell cell = value_cell(pool, ours);
@@ -55,8 +70,8 @@ static void add_summary(struct document *document, const struct machine *machine
 
     const GPtrArray *chapters = machine_chapters(machine);
     FOR_EACH (GPtrArray, chapter, chapters)
-        if (same(((const struct topic *)chapter->pdata[0])->suite, "replay")) {
-            add_heat_map(document, chapter, false);
+        if (same(chapter_suite(chapter), "replay")) {
+            add_heat_map(document, chapter, HEAT_PLAIN);
             add_rival_line(document, chapter);
         }
 }

@@ -30,24 +30,31 @@ static gboolean put_tip(const GMatchInfo *match, GString *output, void *data)
     return FALSE;
 }
 
+// gnuplot repeats these on every group. Here the root says them once.
+#define INHERITED_PAINT "fill=\"none\" color=\"black\" stroke=\"currentColor\""
+#define INHERITED_FONT "font-family=\"sans-serif\" font-size=\"13.00\""
+
+// The first alternative steps over text.
+static const char needless[] =
+    "<text[^<]*(*SKIP)(*FAIL)|"
+    "<title>[^<]*[Gg]nuplot[^<]*</title>|<desc>.*?</desc>|<filter.*?</filter>|"
+    " id=\"gnuplot_[^\"]*\"|" // would clash on one page
+    " " INHERITED_PAINT "| " INHERITED_FONT "|"
+    " stroke-linecap=\"butt\"| stroke-linejoin=\"miter\"| stroke-width=\"1.00\"|" // defaults
+    "(?<=\\d\\d\\.\\d)\\d|"                                                       // hundredths of a pixel
+    "\t|(?<=>)\\s+|(?<=[(,]) +| +(?='/>)";
+
 void svg_finish(GString *svg, const struct plot *plot, enum picture_format format)
 {
-    // Text is stepped over, and what remains are defaults, ids that would clash, and white space.
-    replace(
-        svg,
-        "<text[^<]*(*SKIP)(*FAIL)|<title>[^<]*gnuplot_plot[^<]*</title>|<title>Gnuplot</title>|<desc>.*?</"
-        "desc>|"
-        " id=\"gnuplot_[^\"]*\"| stroke-linecap=\"butt\"| stroke-linejoin=\"miter\"| stroke-width=\"1.00\"|"
-        "<filter.*?</filter>|\t|(?<=>)\\s+|(?<=[(,]) +",
-        put_text, "");
-    for (int depth = 0; depth < 2; depth++)
-        replace(svg, "<g [^<>]*></g>", put_text, "");
+    replace(svg, needless, put_text, "");
+    replace(svg, "(<g(?: [^<>]*)?>(?1)*</g>)", put_text, ""); // groups that hold nothing else
     replace(svg, "<g onmousemove=\"[^\"]*'m(\\d+)_(\\d+)'[^>]*>(?:<title> *</title>)?", put_tip, plot);
 
-    g_autoptr(GString) name = g_string_new("<svg role=\"img\" aria-label=\"");
-    append_markup(name, plot->title);
-    g_string_append(name, "\" ");
-    replace(svg, format == PICTURE_INLINE ? "^.*?<svg\\s+" : "<svg\\s+", put_text, name->str);
+    g_autoptr(GString) root =
+        g_string_new("<svg " INHERITED_PAINT " " INHERITED_FONT " role=\"img\" aria-label=\"");
+    append_markup(root, plot->title);
+    g_string_append(root, "\" ");
+    replace(svg, format == PICTURE_INLINE ? "^.*?<svg\\s+" : "<svg\\s+", put_text, root->str);
 }
 
 char *svg_take_definitions(GString *svg)

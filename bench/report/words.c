@@ -15,6 +15,7 @@ static const struct {
     {"launch", "A whole process that loads classes and categories, sends each selector once and exits."},
     {"mutate", "Changing classes and objects while the program runs."},
     {"threads", "Sends from several threads, with and without another thread that attaches categories."},
+    {"audit", "An app as built, and with its categories merged into their classes."},
 };
 
 static const struct metric_words metrics[] = {
@@ -30,6 +31,9 @@ static const struct metric_words metrics[] = {
      "Lookups while categories keep arriving on the root class. The gap from a warm lookup is what flushing "
      "and "
      "refilling cost."},
+    {"attach", "Load and attach", "Time for the whole app",
+     "Loading the app's images and attaching its categories."},
+    {"first_sends", "First sends", "Time for the whole app", "The first lookup of each distinct send."},
     {"memory", "Memory", "Memory once warm",
      "The dark part of a bar is live heap. The pale part is method lists rewritten in place, whose pages a "
      "real "
@@ -56,7 +60,8 @@ static const struct metric_words metrics[] = {
     {"attach_lists", "attachLists alone", "Time per category",
      "Growing the array of method lists. A flat line is a constant cost per category; a rising one makes the "
      "total "
-     "quadratic, and the bytes moved show why."},
+     "quadratic, and the bytes moved show why. Those are plotted by allocator where allocators differ in "
+     "them."},
     {"attach_categories", "attachCategories", "Time per category",
      "Attaching as a whole, with preparing lists and flushing caches. A flat line means that one more "
      "category "
@@ -122,6 +127,8 @@ static const char *const phrases[][2] = {
     {"attaching=true", "while attaching"},
     {"attaching=false", "undisturbed"},
     {"prelinked=true", "prelinked"},
+    {"merged=true", "categories merged"},
+    {"merged=false", "as built"},
 };
 
 size_t suite_rank(const char *suite)
@@ -187,6 +194,11 @@ const char *describe_params(struct pool *pool, json_t *params, const json_t *exc
         if (!json_object_get(except, name))
             text = pool_join(pool, text, ", ", describe_param(pool, name, value));
     return text;
+}
+
+const char *on_machine(const struct machine *machine, const char *text)
+{
+    return pool_join(machine->pool, text, ", on ", machine->name);
 }
 
 const char *describe_workload(const struct machine *machine, const char *workload)

@@ -25,6 +25,9 @@ const char *parameter_title(const char *name);
 // "16 lists, absent method". Leaves out the parameters that have a key in `except`, which may be NULL.
 const char *describe_params(struct pool *pool, json_t *params, const json_t *except);
 
+// The text, and the machine's name if the report has several.
+const char *on_machine(const struct machine *machine, const char *text);
+
 // "textedit", or "app (made-up trace)".
 const char *describe_workload(const struct machine *machine, const char *workload);
 
