@@ -153,8 +153,7 @@ static db_image *load_plugin(db_class *person_class)
 
 int main(void)
 {
-    struct db_runtime_options options = {.strategy = db_strategy_named("objc4-951")};
-    check(db_runtime_create(&options, &runtime));
+    check(db_runtime_create(NULL, &runtime));
     db_image *app = load_app();
     db_class *person_class = db_class_named(runtime, "Person");
     db_object *person = create(person_class);

@@ -102,7 +102,7 @@ static char *changed_method(struct dealer *dealer)
     const char *recent = recent_method(dealer);
     if (g_rand_boolean(dealer->random))
         return g_strdup(recent);
-    char sign = below(dealer->random, 4) ? recent[0] : '-';
+    int sign = below(dealer->random, 4) ? recent[0] : '-';
     return g_strdup_printf("%c[%s%s", sign, any_class(dealer), strchr(recent, ' '));
 }
 

@@ -10,6 +10,12 @@ enum {
     STEPS = 1500
 };
 
+// GCC's runtime loses some of its own blocks.
+const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identifier)
+{
+    return "leak:libobjc.so";
+}
+
 static name_number class_side_name(struct workload *workload, const char *selector)
 {
     g_autofree char *name = g_strconcat("+", selector, NULL);

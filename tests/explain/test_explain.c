@@ -4,11 +4,12 @@
 
 #include <dispatchbench/strategy.h>
 
-#define FAMILY SOURCE_FOLDER "/workloads/family.json"
 #define LAUNCH_CALLS                                                                                         \
     "+[Father load]/Father, +[Son load]/Son, +[Father(Two) load]/Father, +[Son(One) load]/Son, "             \
     "+[Father(One) load]/Father, +[Son(Two) load]/Son, "
 #define FIRST_MESSAGE_CALLS LAUNCH_CALLS "+[Father initialize]/Father, +[Father initialize]/Son, "
+
+static const char family_file[] = SOURCE_FOLDER "/workloads/family.json";
 
 // The calls in the JSON are `expected`, each written as METHOD/RECEIVER.
 static void assert_calls(struct outcome outcome, const char *expected)
@@ -40,11 +41,11 @@ static const char *workload_of(const char *images)
 TEST(the_family_gives_the_same_calls_under_every_strategy)
 {
     for (const db_strategy *const *each = db_strategies; *each; each++) {
-        assert_calls(DISPATCHBENCH("explain", FAMILY, "send -[Son run]", "load Plugin", "send -[Son run]",
-                                   "--json", "--strategy", (*each)->name),
+        assert_calls(DISPATCHBENCH("explain", family_file, "send -[Son run]", "load Plugin",
+                                   "send -[Son run]", "--json", "--strategy", (*each)->name),
                      FIRST_MESSAGE_CALLS "-[Father(One) run]/Son, -[Father(Patch) run]/Son");
         struct outcome outcome =
-            DISPATCHBENCH("explain", FAMILY, "--strategy", (*each)->name, "send -[Son run]",
+            DISPATCHBENCH("explain", family_file, "--strategy", (*each)->name, "send -[Son run]",
                           "send -[Son run]", "load Plugin", "send -[Son run]");
         assert_contains(outcome.output, "  runs -[Father(Patch) run]\n  hides -[Father(One) run]\n");
     }
