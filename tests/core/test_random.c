@@ -207,7 +207,9 @@ static void check_send(struct model_class *start, size_t name)
                            : db_lookup(receiver, sent);
     while (found == db_no_memory_method);
     db_imp cached = db_cached(start->cls, sent, NULL);
-    if (found != expected || (cached && cached != expected))
+    // A body returns its number, and a forwarded send 0. The class is realized, so this cannot fail.
+    bool send_is_right = way != 2 || strategy->send(receiver, sent, 0) == expected(receiver, sent, 0);
+    if (found != expected || (cached && cached != expected) || !send_is_right)
         fail_msg("seed %d, step %zu: wrong answer for %c[%s %s]", (int)model.seed, model.step,
                  start->cls->is_metaclass ? '+' : '-', start->cls->name, model.names[name]);
 }

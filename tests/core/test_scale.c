@@ -57,6 +57,29 @@ TEST(selectors_grow_to_300000_while_caches_are_warm)
     }
 }
 
+// A cache that keeps only part of each selector could take a later one for one that it holds.
+TEST(a_small_warm_cache_mistakes_no_later_selector_for_its_own)
+{
+    enum {
+        STEP = 20000
+    };
+    db_image *app = new_image();
+    db_class *root = new_class(app, "Root", NULL, "-a -b -c");
+    load(app);
+    for (size_t first = 0; first < 300000; first += STEP) {
+        for (const char *name = "abcabc"; *name; name++)
+            assert_answer(root, selector(text("%c", *name)), body(text("-[Root %c]", *name)));
+        db_image *late = new_image();
+        const db_selector *references = NULL;
+        assert_ok(db_image_set_selector_references(late, numbered_names(first, STEP), &references));
+        load(late);
+        for (size_t index = 0; index < STEP; index++) {
+            db_imp cached = db_cached(root, references[index], NULL);
+            assert_true(!cached || cached == db_forward);
+        }
+    }
+}
+
 TEST(one_class_has_70000_methods)
 {
     enum {
@@ -66,8 +89,9 @@ TEST(one_class_has_70000_methods)
     struct db_names names = numbered_names(0, METHODS);
     db_class *cls = add_class(app, "Wide", NULL, names, 0);
     load(app);
+    // With no cache to fill, a sample is enough, and a linear search has time for no more.
     for (size_t pass = 0; pass < 2; pass++)
-        for (size_t index = 0; index < METHODS; index += index < 65500 || index > 65600 ? 97 : 1)
+        for (size_t index = 0; index < METHODS; index += strategy->fill ? 1 : 97)
             assert_answer(cls, selector(names.items[index]), numbered_body(index));
 }
 
@@ -132,6 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(selectors_grow_to_300000_while_caches_are_warm),
+        WORLD_TEST(a_small_warm_cache_mistakes_no_later_selector_for_its_own),
         WORLD_TEST(one_class_has_70000_methods),
         WORLD_TEST(more_than_65536_classes_are_active),
         WORLD_TEST(memory_stays_level_over_a_million_changes),
