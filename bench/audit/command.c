@@ -1,48 +1,181 @@
 #include "audit/audit.h"
 #include "audit/baseline.h"
+#include "audit/cost.h"
 #include "commands.h"
+#include "report/report.h"
+#include "run/context.h"
+#include "run/output.h"
+#include "run/protocol.h"
 #include "support/error.h"
 #include "support/options.h"
-#include "workload/prepare.h"
 
 #include <stdio.h>
 
 enum {
-    MOST_SHOWN = 20
+    MOST_SHOWN = 20,
+    MOST_ROUNDS = 1000,
+    SEED = 1 // as in `run`, so that both make up the same workloads and traces
 };
 
-int command_audit(int argc, char **argv, GError **error)
+struct request {
+    const char *workload;
+    char *trace, *baseline, *out, *strategies;
+    int rounds;
+    gboolean json, all, no_measure;
+};
+
+static bool parse_request(struct request *request, int argc, char **argv, GError **error)
 {
-    gboolean json = FALSE, all = FALSE, no_measure = FALSE;
-    g_autofree char *baseline_path = NULL;
+    const GOptionArg flag = G_OPTION_ARG_NONE, text = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print every finding as JSON", NULL},
-        {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Print every finding, not the worst 20 of each kind", NULL},
-        {"no-measure", 0, 0, G_OPTION_ARG_NONE, &no_measure, "Leave out what the categories cost", NULL},
-        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline_path,
-         "Exit with 1 on a collision or hidden method that this earlier audit lacks", "FILE"},
+        {"json", 0, 0, flag, &request->json, "Print every finding as JSON", NULL},
+        {"all", 0, 0, flag, &request->all, "Print every finding, not the worst 20 of each kind", NULL},
+        {"out", 0, 0, text, &request->out, "Also write results.json and report.html here", "DIR"},
+        {"baseline", 0, 0, text, &request->baseline, "Exit with 1 on a finding that this earlier audit lacks",
+         "FILE"},
+        {"trace", 0, 0, text, &request->trace, "Rank and measure by the sends of this message log", "LOG"},
+        {"no-measure", 0, 0, flag, &request->no_measure, "Leave out what the categories cost", NULL},
+        {"strategy", 0, 0, text, &request->strategies, "Measure under these (default: objc4-951)", "A,B"},
+        {"rounds", 0, 0, G_OPTION_ARG_INT, &request->rounds, "Rounds of measuring (default: 7)", "N"},
         {0}};
     if (!options_parse(&argc, &argv, "WORKLOAD",
                        "Finds what to fix in an app's categories, and measures what they cost.", entries,
                        error))
-        return STATUS_BAD_INPUT;
-    if (argc != 2) {
-        bad_input(error, "audit needs one WORKLOAD");
-        return STATUS_BAD_INPUT;
+        return false;
+    if (argc != 2)
+        return bad_input(error, "audit needs one WORKLOAD: a file, or a name from 'dispatchbench list'");
+    if (request->rounds < 1 || request->rounds > MOST_ROUNDS)
+        return bad_input(error, "--rounds takes a whole number from 1 to %d", MOST_ROUNDS);
+    if ((request->out && !*request->out) || (request->strategies && !*request->strategies))
+        return bad_input(error, "--out and --strategy cannot be empty");
+    request->workload = argv[1];
+    return true;
+}
+
+static void add_option(json_t *command, const char *option, const char *value)
+{
+    if (value) {
+        json_array_append_new(command, json_string(option));
+        json_array_append_new(command, text_to_json(value));
     }
-    g_autoptr(json_t) baseline = baseline_path ? baseline_read(baseline_path, error) : NULL;
-    if (baseline_path && !baseline)
+}
+
+// Repeats the audit, and holds no private path.
+static json_t *describe_command(const struct request *request)
+{
+    json_t *command =
+        json_pack("[sso]", "dispatchbench", "audit", text_to_json(public_path(request->workload)));
+    g_autofree char *rounds = g_strdup_printf("%d", request->rounds);
+    add_option(command, "--trace", request->trace ? public_path(request->trace) : NULL);
+    add_option(command, "--baseline", request->baseline ? public_path(request->baseline) : NULL);
+    add_option(command, "--strategy", request->strategies);
+    if (request->no_measure)
+        json_array_append_new(command, json_string("--no-measure"));
+    else
+        add_option(command, "--rounds", rounds);
+    return command;
+}
+
+static bool measure(struct run *run, const struct request *request, json_t *audit, GError **error)
+{
+    struct preparation preparation;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Workload) workload =
+        workload_prepare(request->workload, request->trace, SEED, &preparation, &cause);
+    if (!workload) { // it opened before, so it only has nothing to send
+        run_note(run, "The cost is not measured: %s", cause->message);
+        return true;
+    }
+    if (!run_add_workload(run, workload, &preparation, error) || !run_plan(run, error))
+        return false;
+    g_autofree char *description = preparation_describe(workload, &preparation);
+    fputs(description, stderr);
+    if (!run_measure(run, NULL, NULL, error))
+        return false;
+    json_object_set_new(audit, "cost", list_costs(run->result));
+    return true;
+}
+
+static bool save(struct output *output, struct result *result, const struct request *request, json_t *audit,
+                 GError **error)
+{
+    json_object_set(result->context, "audit", audit);
+    json_object_set_new(result->context, "command", describe_command(request));
+    // Read back, so that `report` gives the same bytes later.
+    g_autoptr(Result) saved = output_save(output, result, error) ? result_read(output->folder, error) : NULL;
+    if (!saved ||
+        !report_write((const struct result *[]){saved}, 1, output->folder, REPORT_HTML | REPORT_SVG, error))
+        return false;
+    g_autofree char *folder = printable(output->folder);
+    fprintf(stderr, "Wrote %s/report.html\n", folder);
+    return true;
+}
+
+static bool check_cases(const struct result *result, GError **error)
+{
+    for (size_t index = 0; index < result->cases->len; index++) {
+        const struct result_case *entry = result_case_at(result, index);
+        if (entry->status != CASE_OK)
+            return failure(error, "measuring %s under %s failed: %s", entry->metric, entry->strategy,
+                           entry->error);
+    }
+    return true;
+}
+
+static bool measure_and_save(const struct request *request, json_t *audit, GError **error)
+{
+    g_auto(GStrv) strategies = g_strsplit(request->strategies ? request->strategies : "objc4-951", ",", 0);
+    struct run_options options = {.only_suite = &audit_suite,
+                                  .strategies = (const char *const *)strategies,
+                                  .allocators = (const char *const[]){SYSTEM_ALLOCATOR, NULL},
+                                  .mode = MODE_DEFAULT,
+                                  .rounds = (unsigned)request->rounds,
+                                  .seed = SEED};
+    g_autoptr(Run) run = run_new(&options, error);
+    g_autoptr(Output) output = run && request->out ? output_open(request->out, error) : NULL;
+    if (!run || (request->out && !output))
+        return false;
+    return (request->no_measure || measure(run, request, audit, error)) &&
+           (!output || save(output, run->result, request, audit, error)) && check_cases(run->result, error);
+}
+
+static json_t *find(const struct request *request, GError **error)
+{
+    g_autoptr(json_t) baseline = request->baseline ? baseline_read(request->baseline, error) : NULL;
+    if (request->baseline && !baseline)
+        return NULL;
+    g_autoptr(Workload) workload = request->trace ? workload_prepare(request->workload, request->trace, SEED,
+                                                                     &(struct preparation){0}, error)
+                                                  : workload_open(request->workload, SEED, error);
+    return workload ? audit_workload(workload, baseline) : NULL;
+}
+
+static int run_audit(const struct request *request, GError **error)
+{
+    g_autoptr(json_t) audit = find(request, error);
+    if (!audit)
         return STATUS_BAD_INPUT;
-    g_autoptr(Workload) workload = workload_open(argv[1], 1, error);
-    if (!workload)
+    // The findings are worth having even if the measuring fails.
+    bool done = (request->no_measure && !request->out) || measure_and_save(request, audit, error);
+    if (!done && (*error)->code == STATUS_BAD_INPUT)
         return STATUS_BAD_INPUT;
-    g_autoptr(json_t) audit = audit_workload(workload, baseline);
-    if (json) {
+    if (request->json) {
         json_dumpf(audit, stdout, JSON_INDENT(1));
         putchar('\n');
     } else {
-        audit_print(audit, all ? SIZE_MAX : MOST_SHOWN);
+        audit_print(audit, request->all ? SIZE_MAX : MOST_SHOWN);
     }
-    return json_integer_value(json_object_get(json_object_get(audit, "summary"), "new")) ? STATUS_FAILED
-                                                                                         : STATUS_SUCCESS;
+    bool has_new = json_integer_value(json_object_get(json_object_get(audit, "summary"), "new")) > 0;
+    return done && !has_new ? STATUS_SUCCESS : STATUS_FAILED;
+}
+
+int command_audit(int argc, char **argv, GError **error)
+{
+    struct request request = {.rounds = 7};
+    int status = parse_request(&request, argc, argv, error) ? run_audit(&request, error) : STATUS_BAD_INPUT;
+    g_free(request.trace);
+    g_free(request.baseline);
+    g_free(request.out);
+    g_free(request.strategies);
+    return status;
 }

@@ -38,21 +38,36 @@ static void schedule_class(struct schedule *schedule, uint32_t index)
                  class->image);
 }
 
+static void schedule_loading_class(struct schedule *schedule, uint32_t index)
+{
+    if (has_load(schedule, schedule->workload->classes[index].members))
+        schedule_class(schedule, index);
+}
+
+static bool category_loads(const struct schedule *schedule, const struct workload_category *category)
+{
+    return category->class_index != NO_CLASS && has_load(schedule, category->members);
+}
+
 static void schedule_image(struct schedule *schedule, const struct workload_image *image)
 {
     const struct workload *workload = schedule->workload;
-    for (uint32_t index = image->classes.first; index < image->classes.first + image->classes.count;
-         index++) {
-        if (has_load(schedule, workload->classes[index].members))
-            schedule_class(schedule, index);
+    for (uint32_t index = image->classes.first; index < image->classes.first + image->classes.count; index++)
+        schedule_loading_class(schedule, index);
+    if (image->categories.count == 0)
+        return;
+    const struct workload_category *categories = &workload->categories[image->categories.first];
+    // A category's class comes first, even if it is in an image further on.
+    for (uint32_t index = 0; index < image->categories.count; index++) {
+        if (category_loads(schedule, &categories[index]))
+            schedule_loading_class(schedule, categories[index].class_index);
     }
-    for (uint32_t offset = 0; offset < image->categories.count; offset++) {
-        const struct workload_category *category = &workload->categories[image->categories.first + offset];
-        if (category->class_index != NO_CLASS && has_load(schedule, category->members))
+    for (uint32_t index = 0; index < image->categories.count; index++) {
+        if (category_loads(schedule, &categories[index]))
             add_load(schedule,
-                     json_sprintf("+[%s(%s) load]", workload_name(workload, category->class_name),
-                                  workload_name(workload, category->name)),
-                     category->image);
+                     json_sprintf("+[%s(%s) load]", workload_name(workload, categories[index].class_name),
+                                  workload_name(workload, categories[index].name)),
+                     categories[index].image);
     }
 }
 
