@@ -8,7 +8,5 @@ list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES AARCH64_PACKAGES) # compiler ch
 set(libraries ${AARCH64_PACKAGES}/usr/lib/aarch64-linux-gnu)
 set(ENV{PKG_CONFIG_SYSROOT_DIR} ${AARCH64_PACKAGES})
 set(ENV{PKG_CONFIG_LIBDIR} ${libraries}/pkgconfig)
-set(CMAKE_C_FLAGS_INIT
-    "-isystem '${AARCH64_PACKAGES}/usr/include' -isystem '${AARCH64_PACKAGES}/usr/include/aarch64-linux-gnu'")
-set(CMAKE_LIBRARY_PATH ${libraries})
+set(CMAKE_PREFIX_PATH ${AARCH64_PACKAGES}/usr)
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${libraries})

@@ -25,9 +25,8 @@ if [ ! -d "$packages" ]; then
     mkdir -p "$build/apt/lists/partial"
     cd "$build/apt"
     arm64_apt update
-    # Patterns, because the run-time packages have a version in their names.
-    arm64_apt download libcmocka-dev '^libcmocka[0-9]+$' liburcu-dev '^liburcu[0-9]+(t64)?$' \
-        libxxhash-dev '^libxxhash[0-9]+$'
+    # A pattern, because the run-time package has a version in its name.
+    arm64_apt download libcmocka-dev '^libcmocka[0-9]+$' libxxhash-dev
     for package in ./*.deb; do
         dpkg-deb --extract "$package" unpacked
     done
