@@ -1,6 +1,12 @@
 #include "contenders/packed_names.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+
+// A selector is often the address of its name, so collisions, and with them exact counts, depend on where the
+// names lie. They get this address whenever it is free.
+#define TEXT_ADDRESS ((void *)0x3000000000)
 
 struct copy {
     size_t offset;
@@ -81,7 +87,11 @@ struct packed_names packed_names_new(const struct workload *workload)
     packer.names.of_class = g_new0(const char *, workload->class_count);
     packer.names.of_category = g_new0(const char *, workload->category_count);
     pack_images(&packer);
-    packer.names.text = g_malloc(packer.used);
+    packer.names.text_bytes = MAX(packer.used, 1);
+    packer.names.text = mmap(TEXT_ADDRESS, packer.names.text_bytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (packer.names.text == MAP_FAILED)
+        g_error("cannot map the names: %s", g_strerror(errno));
     pack_images(&packer);
     return packer.names;
 }
@@ -91,6 +101,6 @@ void packed_names_clear(struct packed_names *names)
     g_free(names->of_member);
     g_free(names->of_class);
     g_free(names->of_category);
-    g_free(names->text);
+    munmap(names->text, names->text_bytes);
     *names = (struct packed_names){0};
 }

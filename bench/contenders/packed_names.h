@@ -12,6 +12,7 @@ struct packed_names {
     const char **of_class;    // like its `classes`
     const char **of_category; // like its `categories`
     char *text;
+    size_t text_bytes;
 };
 
 struct packed_names packed_names_new(const struct workload *workload);

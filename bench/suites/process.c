@@ -64,10 +64,37 @@ void settle_process(void)
 // A sanitizer replaces malloc, and mallinfo2 does not see it.
 size_t sanitizer_live_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes") __attribute__((weak));
 
-size_t live_heap_bytes(void)
+static size_t live_heap_bytes(void)
 {
     if (sanitizer_live_bytes)
         return sanitizer_live_bytes();
     struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
+}
+
+struct growth {
+    void (*work)(void *context);
+    void *context;
+    size_t bytes;
+};
+
+static void *measure_growth(void *context)
+{
+    struct growth *growth = context;
+    g_free(g_malloc(1)); // makes the arena
+    size_t before = live_heap_bytes();
+    growth->work(growth->context);
+    size_t after = live_heap_bytes();
+    growth->bytes = MAX(after, before) - before;
+    return NULL;
+}
+
+// A new thread gets an empty arena, so no leftover of the set-up changes the size of a block. With the
+// highest threshold, large blocks are not rounded up to pages either.
+size_t heap_growth(void (*work)(void *context), void *context)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    struct growth growth = {work, context, 0};
+    g_thread_join(g_thread_new("measured", measure_growth, &growth));
+    return growth.bytes;
 }

@@ -11,6 +11,7 @@ void in_fresh_process(void (*work)(void *context), void *context, void *result, 
 // every contender pays a page fault for each new page that it uses, and for nothing else.
 void settle_process(void);
 
-// Bytes that glibc's malloc has handed out, with its overhead. Exact only when its thread cache is off.
+// How many more bytes glibc's malloc has handed out after `work` than before it, overhead included. Exact
+// only with malloc's thread cache off, which counts freed blocks as live.
 #define NO_THREAD_CACHE "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"
-size_t live_heap_bytes(void);
+size_t heap_growth(void (*work)(void *context), void *context);

@@ -58,13 +58,16 @@ static double sample_start(struct session *session)
     return loading + time_step(session_ask, session);
 }
 
+static void launch_and_warm(void *session)
+{
+    session_launch(session);
+    session_warm(session);
+}
+
 static double sample_memory(struct session *session)
 {
     struct db_usage before = session_usage(session);
-    size_t heap_before = live_heap_bytes();
-    session_launch(session);
-    session_warm(session);
-    size_t heap_bytes = MAX(live_heap_bytes(), heap_before) - heap_before;
+    size_t heap_bytes = heap_growth(launch_and_warm, session);
     struct db_usage after = session_usage(session);
     uint64_t rewritten_bytes = after.rewritten_bytes - before.rewritten_bytes;
 
