@@ -29,8 +29,7 @@ static void assert_runs(const char *prefix)
               "--plugin \"$prefix\"/share/doc/dispatchbench/examples/plugin.c"),
         "report.html");
     assert_contains(shell("cat \"$prefix.out/report.html\""), "textedit");
-    const char *libraries =
-        shell("find \"$prefix\" -type f -path '*/lib*/dispatchbench/*' -name '*dispatchbench*' | xargs ldd");
+    const char *libraries = shell("find \"$prefix\" -type f -executable | xargs ldd");
     assert_contains(libraries, "libdispatchbench.so");
     assert_null(strstr(libraries, BUILD_FOLDER));
     assert_null(strstr(libraries, "not found"));
