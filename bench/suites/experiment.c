@@ -145,6 +145,12 @@ static void count(void *context)
     check_and_close(bench);
 }
 
+// Collisions depend on addresses, so the heap must be laid out alike on every run.
+static void count_repeatably(void *context)
+{
+    in_empty_arena(count, context);
+}
+
 // `explain` can replay steps only on a workload that the user has.
 static void report_wrong_answer(const struct job *job, struct trial *trial, const char *message)
 {
@@ -184,7 +190,7 @@ void experiment_run(const struct job *job, struct trial *trial, const struct sce
         struct bench counted = {
             .experiment = experiment, .scenario = scenario, .entrant = job->entrant, .counting = true};
         counted.experiment.runtimes = 1;
-        in_fresh_process(count, &counted, &counted.reading, sizeof counted.reading);
+        in_fresh_process(count_repeatably, &counted, &counted.reading, sizeof counted.reading);
         if (!report(job, trial, &counted.reading))
             return;
     }

@@ -89,9 +89,9 @@ static void *measure_growth(void *context)
     return NULL;
 }
 
-// A new thread gets an empty arena, so no leftover of the set-up changes the size of a block. With the
-// highest threshold, large blocks are not rounded up to pages either.
-size_t heap_growth(void (*work)(void *context), void *context)
+// A new thread gets a new arena. With the highest threshold, large blocks stay in it, not rounded up to
+// pages.
+size_t in_empty_arena(void (*work)(void *context), void *context)
 {
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     struct growth growth = {work, context, 0};

@@ -11,7 +11,8 @@ void in_fresh_process(void (*work)(void *context), void *context, void *result, 
 // every contender pays a page fault for each new page that it uses, and for nothing else.
 void settle_process(void);
 
-// How many more bytes glibc's malloc has handed out after `work` than before it, overhead included. Exact
+// Runs `work` in an empty arena of malloc, where nothing that came before shapes or places its blocks.
+// Returns how many more bytes glibc has handed out afterwards, overhead included. Exact
 // only with malloc's thread cache off, which counts freed blocks as live.
 #define NO_THREAD_CACHE "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"
-size_t heap_growth(void (*work)(void *context), void *context);
+size_t in_empty_arena(void (*work)(void *context), void *context);

@@ -67,7 +67,7 @@ static void launch_and_warm(void *session)
 static double sample_memory(struct session *session)
 {
     struct db_usage before = session_usage(session);
-    size_t heap_bytes = heap_growth(launch_and_warm, session);
+    size_t heap_bytes = in_empty_arena(launch_and_warm, session);
     struct db_usage after = session_usage(session);
     uint64_t rewritten_bytes = after.rewritten_bytes - before.rewritten_bytes;
 

@@ -1,0 +1,194 @@
+// The suites through the real program: their exact counts, and the wrong answers that they must catch.
+#include "run/runs.h"
+
+#include <string.h>
+
+#define RUN(status, ...) run_once(status, (const char *const[]){__VA_ARGS__, NULL})
+
+static const struct result *run_once(int status, const char *const *arguments)
+{
+    const char *out = new_folder();
+    const char *const common[] = {"run", "--quick", "--rounds=1", "--allocator=system", "--out", out, NULL};
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)common);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) all = g_strv_builder_end(builder);
+    struct outcome outcome = run_dispatchbench((const char *const *)all);
+    assert_status(outcome, status);
+    return read_result(out);
+}
+
+// `params` is JSON, with apostrophes for quotation marks.
+static const struct result_case *case_of(const struct result *result, const char *strategy,
+                                         const char *metric, const char *params)
+{
+    g_autofree char *text = g_strdelimit(g_strdup(params), "'", '"');
+    json_auto_t *wanted = json_loads(text, 0, NULL);
+    const struct result_case *found = NULL;
+    for (size_t index = 0; index < result->cases->len; index++) {
+        const struct result_case *entry = result_case_at(result, index);
+        if (strcmp(entry->strategy, strategy) == 0 && strcmp(entry->metric, metric) == 0 &&
+            json_equal(entry->params, wanted))
+            found = entry;
+    }
+    assert_non_null(found);
+    return found;
+}
+
+static json_int_t count_of(const struct result_case *entry, const char *name)
+{
+    assert_int_equal(entry->status, CASE_OK);
+    assert_true(json_is_integer(json_object_get(entry->counts, name)));
+    return json_integer_value(json_object_get(entry->counts, name));
+}
+
+static void assert_all_ok(const struct result *result)
+{
+    for (size_t index = 0; index < result->cases->len; index++) {
+        const struct result_case *entry = result_case_at(result, index);
+        if (entry->status != CASE_OK)
+            fail_msg("%s of %s: %s", entry->metric, entry->strategy, entry->error);
+    }
+}
+
+TEST(replay_is_cold_at_start_and_warm_afterwards)
+{
+    const struct result *result = RUN(0, "replay", "--strategy=objc4-951,tuned,floor,empty-call,gcc-libobjc");
+    assert_all_ok(result);
+    json_int_t messages = json_integer_value(json_object_get(
+        json_object_get(json_object_get(result->context, "workloads"), "textedit"), "messages"));
+    const char *const strategies[] = {"objc4-951", "tuned"};
+    for (size_t index = 0; index < G_N_ELEMENTS(strategies); index++) {
+        const char *name = strategies[index];
+        assert_in_range(count_of(case_of(result, name, "start", "{}"), "misses"), messages - 100,
+                        2 * messages);
+        assert_int_equal(count_of(case_of(result, name, "warm_lookup", "{}"), "misses"), 0);
+        assert_int_equal(count_of(case_of(result, name, "warm_send", "{}"), "misses"), 0);
+        assert_int_equal(count_of(case_of(result, name, "churn", "{}"), "operations"), 1000000);
+        const struct result_case *memory = case_of(result, name, "memory", "{}");
+        assert_true(count_of(memory, "heap_bytes") >= count_of(memory, "requested_bytes"));
+        assert_int_equal(count_of(memory, "heap_bytes") + count_of(memory, "rewritten_bytes"),
+                         (json_int_t)g_array_index(memory->samples, double, 0));
+    }
+    assert_true(count_of(case_of(result, "objc4-951", "memory", "{}"), "rewritten_bytes") > 0);
+    assert_int_equal(
+        count_of(case_of(result, "objc4-951", "memory", "{'prelinked':true}"), "rewritten_bytes"), 0);
+    assert_int_equal(count_cases(result, "floor", CASE_OK), 2);
+    assert_int_equal(count_cases(result, "gcc-libobjc", CASE_OK), 5);
+}
+
+static json_int_t per_operation(const struct result_case *entry, const char *name)
+{
+    assert_int_equal(count_of(entry, name) % count_of(entry, "operations"), 0);
+    return count_of(entry, name) / count_of(entry, "operations");
+}
+
+TEST(a_search_visits_the_lists_that_its_target_names)
+{
+    const struct result *result = RUN(0, "lookup", "--strategy=binary");
+    const struct {
+        const char *params;
+        int lists;
+    } searches[] = {{"{'lists':64,'methods':16,'depth':1,'target':'newest'}", 1},
+                    {"{'lists':64,'methods':16,'depth':1,'target':'base'}", 64},
+                    {"{'lists':1024,'methods':16,'depth':1,'target':'absent'}", 1024},
+                    {"{'lists':4,'methods':16,'depth':16,'target':'base'}", 15 + 4}};
+    for (size_t index = 0; index < G_N_ELEMENTS(searches); index++)
+        assert_int_equal(
+            per_operation(case_of(result, "binary", "search", searches[index].params), "lists_searched"),
+            searches[index].lists);
+}
+
+TEST(cache_cases_start_from_the_state_that_they_name)
+{
+    const struct result *result = RUN(0, "cache", "--strategy=objc4-951");
+    assert_int_equal(
+        count_of(case_of(result, "objc4-951", "hit", "{'working_set':4096,'order':'shuffled'}"), "misses"),
+        0);
+    assert_int_equal(
+        count_of(case_of(result, "objc4-951", "hit", "{'working_set':256,'order':'zipf'}"), "misses"), 0);
+    const struct result_case *fill = case_of(result, "objc4-951", "fill", "{'working_set':16}");
+    assert_int_equal(per_operation(fill, "misses"), 1);
+    assert_int_equal(per_operation(fill, "lists_searched"), 1);
+    // Each subclass has a warm cache, and so has its metaclass, from +initialize.
+    assert_in_range(count_of(case_of(result, "objc4-951", "flush", "{'subclasses':256}"), "caches_flushed"),
+                    256, 2 * 257);
+    assert_int_equal(count_of(case_of(result, "objc4-951", "refill", "{'subclasses':256}"), "misses"),
+                     4 * 256);
+}
+
+TEST(attaching_one_by_one_moves_a_square_number_of_bytes)
+{
+    const struct result *result = RUN(0, "attach", "--strategy=objc4-680,gcc-libobjc");
+    assert_all_ok(result);
+    const struct result_case *copying = case_of(
+        result, "none", "attach_lists", "{'categories':1024,'mode':'one_by_one','policy':'malloc-copy'}");
+    assert_int_equal(count_of(copying, "bytes_moved"), 8 * 1024 * 1025 / 2);
+    assert_int_equal(count_of(copying, "allocator_calls"), 2 * 1024 - 1);
+    const struct result_case *warm = case_of(result, "objc4-680", "attach_categories",
+                                             "{'categories':1024,'mode':'one_by_one','policy':'own'}");
+    assert_int_equal(count_of(warm, "bytes_moved"), 8 * 1024 * 1025 / 2);
+    assert_true(count_of(warm, "caches_flushed") > 0);
+    const struct result_case *batched = case_of(result, "objc4-680", "attach_categories",
+                                                "{'categories':1024,'mode':'batched','policy':'own'}");
+    assert_int_equal(count_of(batched, "bytes_moved"), 8);
+    assert_int_equal(count_of(batched, "caches_flushed"), 0);
+    case_of(result, "gcc-libobjc", "empty_module", "{}");
+}
+
+TEST(mutate_and_threads_keep_their_answers)
+{
+    const struct result *result =
+        RUN(0, "mutate", "threads", "--workload=family", "--strategy=objc4-951,tuned,floor,gcc-libobjc");
+    assert_all_ok(result);
+    assert_int_equal(
+        count_of(case_of(result, "objc4-951", "add_method", "{'classes':1024}"), "caches_flushed"), 1024);
+    assert_int_equal(count_of(case_of(result, "objc4-951", "swizzle", "{'classes':1024}"), "caches_flushed"),
+                     1024);
+    assert_int_equal(count_of(case_of(result, "objc4-951", "sends_alone", "{}"), "misses"), 0);
+    assert_true(count_of(case_of(result, "objc4-951", "swizzle_and_sends", "{}"), "misses") > 0);
+    case_of(result, "gcc-libobjc", "swizzle", "{'classes':1024}");
+    case_of(result, "tuned", "associate_destroy", "{'objects':1024}");
+    case_of(result, "tuned", "slowest_send", "{'threads':1,'attaching':true}");
+}
+
+static const struct result *run_careless(const char *fault, const char *metrics)
+{
+    g_setenv("FAULT", fault, TRUE);
+    const struct result *result =
+        RUN(1, "--plugin", beside_program("careless-plugin.so"), "--strategy=careless", "--metric", metrics);
+    g_unsetenv("FAULT");
+    return result;
+}
+
+TEST(a_stale_cache_is_a_wrong_answer)
+{
+    const struct result *result = run_careless("stale", "warm_lookup,churn,swizzle");
+    assert_int_equal(case_of(result, "careless", "warm_lookup", "{}")->status, CASE_OK);
+    assert_int_equal(case_of(result, "careless", "churn", "{}")->status, CASE_WRONG_ANSWER);
+    const struct result_case *swizzle = case_of(result, "careless", "swizzle", "{'classes':64}");
+    assert_int_equal(swizzle->status, CASE_WRONG_ANSWER);
+    assert_contains(swizzle->error, "] reached the wrong method after a change");
+}
+
+TEST(a_lapse_inside_the_timed_loop_is_a_wrong_answer)
+{
+    const struct result_case *entry =
+        case_of(run_careless("lapse", "warm_lookup"), "careless", "warm_lookup", "{}");
+    assert_int_equal(entry->status, CASE_WRONG_ANSWER);
+    assert_string_equal(entry->error, "a lookup in the timed loop gave a wrong answer");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(replay_is_cold_at_start_and_warm_afterwards),
+        cmocka_unit_test(a_search_visits_the_lists_that_its_target_names),
+        cmocka_unit_test(cache_cases_start_from_the_state_that_they_name),
+        cmocka_unit_test(attaching_one_by_one_moves_a_square_number_of_bytes),
+        cmocka_unit_test(mutate_and_threads_keep_their_answers),
+        cmocka_unit_test(a_stale_cache_is_a_wrong_answer),
+        cmocka_unit_test(a_lapse_inside_the_timed_loop_is_a_wrong_answer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
