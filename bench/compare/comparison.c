@@ -91,6 +91,12 @@ static void row_free(void *row)
     g_free(row);
 }
 
+// Counts are totals over the case's number of operations, so they are judged per operation.
+static double per_operation(const struct result_case *entry, json_int_t count)
+{
+    return (double)count / (double)MAX(1, json_integer_value(json_object_get(entry->counts, "operations")));
+}
+
 static void compare_counts(struct row *row, struct gate gate)
 {
     const char *name;
@@ -98,11 +104,11 @@ static void compare_counts(struct row *row, struct gate gate)
     json_object_foreach(row->old->counts, name, old)
     {
         const json_t *new = json_object_get(row->new->counts, name);
-        if (!new || json_equal(old, new))
+        if (!new || (json_equal(old, new) && per_operation(row->old, 1) == per_operation(row->new, 1)))
             continue;
         struct count_change change = {name, json_integer_value(old), json_integer_value(new), false};
-        change.regression = gate.counts && (double)change.new - (double)change.old >
-                                               fabs((double)change.old) * gate.threshold;
+        double before = per_operation(row->old, change.old), after = per_operation(row->new, change.new);
+        change.regression = gate.counts && after - before > fabs(before) * gate.threshold;
         row->regression |= change.regression;
         g_array_append_val(row->counts, change);
     }
