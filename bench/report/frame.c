@@ -190,17 +190,16 @@ static void emit_point_names(struct canvas *canvas)
         const struct mark *mark = first_mark(series);
         struct box point = box_around(
             area->left + scale_fraction(&canvas->x, mark->x.value) * (area->right - area->left),
-            area->bottom + scale_fraction(&canvas->y, mark->y.value) * (area->top - area->bottom), 10, 10);
+            area->bottom + scale_fraction(&canvas->y, mark->y.value) * (area->top - area->bottom), 16, 16);
         g_array_append_val(taken, point);
     }
-    static const double sides[][2] = {{1, 0},     {-1, 0},     {0, 1},      {0, -1},
-                                      {0.9, 0.8}, {0.9, -0.8}, {-0.9, 0.8}, {-0.9, -0.8}};
+    static const double sides[][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
     for (guint index = 0; index < all->len; index++) {
         const char *name = ((const struct series *)all->pdata[index])->name;
         struct box point = g_array_index(taken, struct box, index);
         for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
-            double x = point.left + 5 + sides[side][0] * (pixels(name) / 2 + 9);
-            double y = point.bottom + 5 + sides[side][1] * 15;
+            double x = point.left + 8 + sides[side][0] * (pixels(name) / 2 + 9);
+            double y = point.bottom + 8 + sides[side][1] * 15;
             struct box box = box_around(x, y, pixels(name), 13);
             if (box.left < area->left || box.right > area->right + 12 || box.bottom < area->bottom ||
                 box.top > area->top + 6 || !is_free(taken, box))

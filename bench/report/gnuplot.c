@@ -46,6 +46,7 @@ static bool run_script(const char *folder, const GString *script, GError **error
     // Newer versions of cairo compress the date along with other objects, unless told to compress nothing.
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CAIRO_DEBUG_PDF", "1", TRUE);
     environment = g_environ_setenv(environment, "LC_ALL", "C.UTF-8", TRUE);
+    environment = g_environ_setenv(environment, "TZ", "UTC", TRUE); // the erased date has one length
     environment = g_environ_setenv(environment, "GNUTERM", "unknown", TRUE);
     char *argv[] = {"gnuplot", "--default-settings", "script", NULL};
     g_autofree char *messages = NULL;
