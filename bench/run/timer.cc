@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <functional>
 #include <vector>
 
 namespace
@@ -49,20 +48,6 @@ struct collector : benchmark::BenchmarkReporter {
     }
 };
 
-using body_function = std::function<void(benchmark::State &)>;
-const body_function *current_body;
-
-void run_current_body(benchmark::State &state)
-{
-    (*current_body)(state);
-}
-
-auto *register_body(const body_function &body)
-{
-    current_body = &body;
-    return benchmark::RegisterBenchmark("case", &run_current_body);
-}
-
 // Runs the one registered benchmark.
 double median_repetition()
 {
@@ -75,22 +60,22 @@ double median_repetition()
 // Google Benchmark's own clock brackets a loop with system calls, which only many iterations can hide.
 double time_loop(timed_function *batch, void *context, benchmark::IterationCount iterations, int repetitions)
 {
-    body_function body = [=](benchmark::State &state) {
+    auto body = [=](benchmark::State &state) {
         while (state.KeepRunningBatch(iterations))
             for (benchmark::IterationCount done = 0; done < iterations; done++)
                 batch(context);
     };
-    register_body(body)->Iterations(iterations)->Repetitions(repetitions);
+    benchmark::RegisterBenchmark("case", body)->Iterations(iterations)->Repetitions(repetitions);
     return median_repetition();
 }
 
 template <typename Measure> double time_manually(Measure measure)
 {
-    body_function body = [=](benchmark::State &state) {
+    auto body = [=](benchmark::State &state) {
         while (state.KeepRunning())
             state.SetIterationTime(measure());
     };
-    register_body(body)->UseManualTime()->Iterations(1)->Repetitions(1);
+    benchmark::RegisterBenchmark("case", body)->UseManualTime()->Iterations(1)->Repetitions(1);
     return median_repetition();
 }
 
