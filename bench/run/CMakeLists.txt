@@ -5,9 +5,6 @@ target_sources(bench PRIVATE
   plugin.c process.c progress.c protocol.c rounds.c run.c timer.cc)
 target_link_libraries(bench PRIVATE PkgConfig::BENCHMARK ${CMAKE_DL_LIBS})
 target_link_options(dispatchbench PRIVATE LINKER:-u,command_run LINKER:-u,command_list)
-if(EXISTS ${PROJECT_SOURCE_DIR}/bench/audit/suite.c) # WEAK
-  target_link_options(bench INTERFACE LINKER:-u,audit_suite)
-endif()
 
 
 # Symbols are bound at start-up, so that no binding falls inside a measurement.

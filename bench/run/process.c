@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -96,9 +97,17 @@ static char **worker_environment(struct worker_order order)
     return environment;
 }
 
+struct child_settings {
+    pid_t parent;
+    bool fixed_addresses;
+};
+
 // Runs in the child, before exec. The worker answers SIGHUP by killing its group.
-static void set_up_child(void *parent)
+static void set_up_child(void *context)
 {
+    const struct child_settings *settings = context;
+    if (settings->fixed_addresses)
+        personality((unsigned)personality(UINT32_MAX) | ADDR_NO_RANDOMIZE);
     setpgid(0, 0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     sigset_t none;
@@ -106,7 +115,7 @@ static void set_up_child(void *parent)
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGHUP, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGHUP);
-    if (getppid() != *(pid_t *)parent)
+    if (getppid() != settings->parent)
         _exit(STATUS_FAILED);
 }
 
@@ -124,10 +133,10 @@ static bool worker_start(struct worker *worker, struct worker_order order, GErro
     g_auto(GStrv) environment = worker_environment(order);
     const int sources[] = {worker->request, worker->replies, order.workload ? *order.workload : -1};
     const int targets[] = {REQUEST_DESCRIPTOR, REPLY_DESCRIPTOR, WORKLOAD_DESCRIPTOR};
-    pid_t parent = getpid();
+    struct child_settings settings = {getpid(), order.fixed_addresses};
     return g_spawn_async_with_pipes_and_fds(
         NULL, (const char *[]){program, NULL}, (const char *const *)environment, G_SPAWN_DO_NOT_REAP_CHILD,
-        set_up_child, &parent, -1, worker->output, worker->output, sources, targets, order.workload ? 3 : 2,
+        set_up_child, &settings, -1, worker->output, worker->output, sources, targets, order.workload ? 3 : 2,
         &worker->id, NULL, NULL, NULL, error);
 }
 

@@ -21,6 +21,7 @@ struct worker_order {
     const char *environment; // "NAME=VALUE", or NULL
     const int *workload;     // a descriptor from workload_pack(), or NULL
     struct worker_limits limits;
+    bool fixed_addresses; // turn off address randomization, where the system allows it
 };
 
 // Returns the worker's replies, as an array. Unless the worker exited with 0, *problem says how it ended.

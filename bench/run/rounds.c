@@ -66,11 +66,16 @@ static void record_reply(struct result_case *entry, const json_t *reply)
 static void run_worker(const struct run *run, const struct planned_job *job, GPtrArray *cases)
 {
     g_autoptr(json_t) request = measure_request(run, job, cases);
+    // Probe counts depend on addresses, so the round that counts has fixed ones. Times should not rest on one
+    // layout.
+    struct worker_order order = {.request = request,
+                                 .preload = job->allocator->preload,
+                                 .environment = job->environment,
+                                 .workload = job->workload ? &job->workload->descriptor : NULL,
+                                 .limits = run->options.limits,
+                                 .fixed_addresses = run->finished_rounds == 0};
     g_autofree char *problem = NULL;
-    g_autoptr(json_t) replies = worker_run(
-        (struct worker_order){request, job->allocator->preload, job->environment,
-                              job->workload ? &job->workload->descriptor : NULL, run->options.limits},
-        &problem);
+    g_autoptr(json_t) replies = worker_run(order, &problem);
     if (interruption())
         return;
     const char *refusal = text_at(json_array_get(replies, 0), "refusal");

@@ -120,4 +120,6 @@ struct suite {
 
 extern const struct suite lookup_suite, cache_suite, attach_suite, replay_suite, launch_suite, mutate_suite,
     threads_suite;
-__attribute__((weak)) extern const struct suite audit_suite; // WEAK
+
+// Run by `audit`, and not offered by `run`.
+extern const struct suite audit_suite;

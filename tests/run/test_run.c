@@ -74,6 +74,23 @@ TEST(agreement_is_stored_and_private_paths_are_not)
     assert_null(strstr(file_text(path_in(out, "results.json")), "secret-home"));
 }
 
+TEST(counts_repeat_from_run_to_run)
+{
+    if (run_program((const char *[]){"setarch", "-R", "true", NULL}).status != 0)
+        skip(); // the system keeps addresses random
+    const json_t *counts[2];
+    for (size_t index = 0; index < 2; index++) {
+        const char *out = new_folder();
+        struct outcome outcome =
+            DISPATCHBENCH("run", "replay", "--metric=warm_lookup", "--strategy=objc4-951",
+                          "--allocator=system", "--quick", "--rounds=1", "--out", out);
+        assert_status(outcome, 0);
+        counts[index] = find_case(read_result(out), "objc4-951", NULL, 0)->counts;
+    }
+    assert_true(json_integer_value(json_object_get(counts[0], "probes")) > 0);
+    assert_true(json_equal(counts[0], counts[1]));
+}
+
 TEST(workloads_of_one_name_stay_apart)
 {
     const char *out = new_folder();
@@ -244,6 +261,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_writes_results_and_ends_with_the_report),
         cmocka_unit_test(agreement_is_stored_and_private_paths_are_not),
+        cmocka_unit_test(counts_repeat_from_run_to_run),
         cmocka_unit_test(workloads_of_one_name_stay_apart),
         cmocka_unit_test(an_earlier_result_is_moved_aside_whole),
         cmocka_unit_test(the_default_folder_is_new),
