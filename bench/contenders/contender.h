@@ -55,6 +55,13 @@ struct stage_operations {
     void *(*thread_begin)(struct stage *stage);
     void (*thread_checkpoint)(void *thread);
     void (*thread_end)(void *thread);
+
+    // Associated objects, retained and nonatomic: all four or none. Only `create_object` is not timed.
+    // Destroy a value after its owners.
+    db_object *(*create_object)(struct stage *stage, db_class *cls);
+    void (*destroy_object)(struct stage *stage, db_object *object);
+    bool (*associate)(struct stage *stage, db_object *owner, const void *key, db_object *value);
+    db_object *(*associated)(struct stage *stage, db_object *owner, const void *key);
 };
 
 // These build everything that a compiler and linker would, and load nothing. The method at index N of

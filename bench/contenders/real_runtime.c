@@ -14,6 +14,7 @@ struct real_stage {
     struct stage_operations operations; // those that this library has
     struct real_modules built;
     db_object *instances;
+    db_selector dealloc;
 
     void (*load_module)(struct real_module *module);
     void *(*find_class)(const char *name);
@@ -22,6 +23,11 @@ struct real_stage {
     void (*exchange)(void *first_method, void *second_method);
     void (*add_thread)(void);
     void (*remove_thread)(void);
+    db_selector (*register_selector)(const char *name);
+    db_object *(*create_object)(db_class *cls, size_t extra_bytes);
+    void *(*destroy_object)(db_object *object);
+    void (*associate)(db_object *owner, const void *key, db_object *value, uintptr_t policy);
+    db_object *(*associated)(db_object *owner, const void *key);
 };
 
 static struct real_stage *own(void *stage)
@@ -92,6 +98,53 @@ static void thread_end(void *thread)
         own(thread)->remove_thread();
 }
 
+// The runtime must count references itself, as it does for a class with no -retain of its own. ObjFW does so
+// only for a class that has this marker.
+static db_object *create_object(struct stage *stage, db_class *cls)
+{
+    struct real_stage *self = own(stage);
+    self->dealloc = self->register_selector("dealloc");
+    self->add_method(cls, self->dealloc, db_nil_method, METHOD_TYPES);
+    self->add_method(cls, self->register_selector("_usesRuntimeRR"), db_nil_method, METHOD_TYPES);
+    return self->create_object(cls, 0);
+}
+
+// A last release sends -dealloc. Without a message, libobjc2 would skip the object's associations.
+static void destroy_object(struct stage *stage, db_object *object)
+{
+    if (!object)
+        return;
+    stage->lookup(object, own(stage)->dealloc)(object, own(stage)->dealloc, 0);
+    own(stage)->destroy_object(object);
+}
+
+static bool associate(struct stage *stage, db_object *owner, const void *key, db_object *value)
+{
+    own(stage)->associate(owner, key, value, DB_ASSOCIATE_RETAIN_NONATOMIC);
+    return true;
+}
+
+static db_object *associated(struct stage *stage, db_object *owner, const void *key)
+{
+    return own(stage)->associated(owner, key);
+}
+
+static void offer_associations(struct real_stage *self, void *library)
+{
+    self->register_selector = dlsym(library, "sel_registerName");
+    self->create_object = dlsym(library, "class_createInstance");
+    self->destroy_object = dlsym(library, "object_dispose");
+    self->associate = dlsym(library, "objc_setAssociatedObject");
+    self->associated = dlsym(library, "objc_getAssociatedObject");
+    if (!self->add_method || !self->register_selector || !self->create_object || !self->destroy_object ||
+        !self->associate || !self->associated)
+        return;
+    self->operations.create_object = create_object;
+    self->operations.destroy_object = destroy_object;
+    self->operations.associate = associate;
+    self->operations.associated = associated;
+}
+
 static db_imp find_forwarder(db_object *receiver G_GNUC_UNUSED, db_selector selector G_GNUC_UNUSED)
 {
     return db_forward;
@@ -155,6 +208,7 @@ struct stage *real_runtime_stage_new(const char *library, const struct workload 
                                                  .thread_begin = thread_begin,
                                                  .thread_checkpoint = thread_checkpoint,
                                                  .thread_end = thread_end};
+    offer_associations(self, handle);
     // GCC's runtime starts up when it is opened, and the others at their first module.
     self->load_module(real_module_new_empty());
     install_forwarder(handle);

@@ -100,11 +100,35 @@ static void thread_end(void *thread)
     db_thread_unregister(thread);
 }
 
+static db_object *create_object(struct stage *stage G_GNUC_UNUSED, db_class *cls)
+{
+    return db_object_create(cls);
+}
+
+static void destroy_object(struct stage *stage G_GNUC_UNUSED, db_object *object)
+{
+    db_release(object);
+}
+
+static bool associate(struct stage *stage G_GNUC_UNUSED, db_object *owner, const void *key, db_object *value)
+{
+    return db_association_set(owner, key, value, DB_ASSOCIATE_RETAIN_NONATOMIC) == DB_OK;
+}
+
+static db_object *associated(struct stage *stage G_GNUC_UNUSED, db_object *owner, const void *key)
+{
+    db_object *value = NULL;
+    db_association_get(owner, key, NULL, &value);
+    return value;
+}
+
 struct stage *strategy_stage_new(struct strategy_choice choice, const struct workload *workload,
                                  const struct bodies *bodies)
 {
     static const struct stage_operations operations = {
-        load, bind, destroy, add_method, find_method, exchange, thread_begin, thread_checkpoint, thread_end};
+        load,           bind,         destroy,           add_method, find_method,
+        exchange,       thread_begin, thread_checkpoint, thread_end, create_object,
+        destroy_object, associate,    associated};
     struct strategy_stage *self = g_new(struct strategy_stage, 1);
     *self = (struct strategy_stage){
         .stage = {&operations, workload, choice.strategy->lookup, choice.strategy->send, NULL},

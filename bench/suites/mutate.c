@@ -29,7 +29,8 @@ static void plan_entrant(struct plan *plan, const struct entrant *entrant)
         plan_sweep(plan, entrant, "swizzle", "classes");
     plan_sweep(plan, entrant, "load", "classes");
     plan_sweep(plan, entrant, "initialize", "classes");
-    if (entrant_is_strategy(entrant) && entrant_is_featured(plan, entrant)) {
+    if (entrant_has(entrant, "objc_setAssociatedObject") &&
+        (entrant->kind == ENTRANT_RUNTIME || entrant_is_featured(plan, entrant))) {
         plan_sweep(plan, entrant, "associate_set", "objects");
         plan_sweep(plan, entrant, "associate_get", "objects");
         plan_sweep(plan, entrant, "associate_destroy", "objects");

@@ -18,7 +18,8 @@ static db_object *value_of(const struct session *session)
 
 static db_object *create_object(struct session *session)
 {
-    db_object *object = db_object_create(session->calls[0].receiver->isa);
+    struct stage *stage = session->stage;
+    db_object *object = stage->operations->create_object(stage, session->calls[0].receiver->isa);
     if (!object)
         session_fail(session, "%s", db_status_text(DB_NO_MEMORY));
     return object;
@@ -28,6 +29,8 @@ static void prepare(struct session *session)
 {
     session_launch_warm(session);
     g_ptr_array_set_size(session->handles, (gint)owner_count(session));
+    if (session_is_ok(session) && !session->stage->operations->create_object)
+        session_fail(session, "it lacks an entry point that associated objects need");
     if (session_is_ok(session))
         g_ptr_array_add(session->handles, create_object(session));
 }
@@ -35,7 +38,7 @@ static void prepare(struct session *session)
 static void destroy(struct session *session)
 {
     for (size_t index = 0; index < owner_count(session); index++) {
-        db_release(session->handles->pdata[index]);
+        session->stage->operations->destroy_object(session->stage, session->handles->pdata[index]);
         session->handles->pdata[index] = NULL;
     }
 }
@@ -51,19 +54,17 @@ static void set(struct session *session)
 {
     db_object *value = value_of(session);
     for (size_t index = 0; index < owner_count(session); index++)
-        if (db_association_set(session->handles->pdata[index], &key, value, DB_ASSOCIATE_RETAIN_NONATOMIC) !=
-            DB_OK)
+        if (!session->stage->operations->associate(session->stage, session->handles->pdata[index], &key,
+                                                   value))
             session_fail(session, "cannot set an associated object");
 }
 
 static void get(struct session *session)
 {
     session->sum = 0;
-    for (size_t index = 0; index < owner_count(session); index++) {
-        db_object *value = NULL;
-        db_association_get(session->handles->pdata[index], &key, NULL, &value);
-        session->sum += (uintptr_t)value;
-    }
+    for (size_t index = 0; index < owner_count(session); index++)
+        session->sum += (uintptr_t)session->stage->operations->associated(
+            session->stage, session->handles->pdata[index], &key);
 }
 
 static void renew_and_set(struct session *session)
@@ -81,7 +82,7 @@ static void prepare_to_get(struct session *session)
 
 static void release_value(struct session *session)
 {
-    db_release(value_of(session));
+    session->stage->operations->destroy_object(session->stage, value_of(session));
 }
 
 static void check_and_release(struct session *session)

@@ -6,6 +6,7 @@
 #include "workload/prepare.h"
 
 #include <dispatchbench/strategy.h>
+#include <dlfcn.h>
 
 #define GCC_RUNTIME "libobjc.so.4"
 
@@ -177,6 +178,41 @@ TEST(methods_are_added_and_exchanged)
     pair_free(&pair);
 }
 
+static unsigned reference_count(db_object *object)
+{
+    void *handle = dlopen(library, RTLD_NOW);
+    void *function = dlsym(handle, "object_getRetainCount_np");
+    function = function ? function : dlsym(handle, "_objc_rootRetainCount");
+    assert_non_null(function);
+    return ((unsigned (*)(db_object *))function)(object);
+}
+
+TEST(objects_keep_associations_except_under_gcc)
+{
+    static const char key;
+    struct pair pair = pair_from_images(root_and_leaf);
+    pair_load(&pair, 0, 1);
+    agreed_answer(&pair, "-Leaf run");
+    assert_int_equal(!pair.real->operations->associate, g_str_equal(library, GCC_RUNTIME));
+    struct stage *stages[] = {pair.linear, pair.real};
+    for (size_t index = 0; index < G_N_ELEMENTS(stages) && stages[index]->operations->associate; index++) {
+        struct stage *stage = stages[index];
+        const struct stage_operations *operations = stage->operations;
+        db_class *cls = bind_text(stage, "-Leaf run").receiver->isa;
+        db_object *owner = operations->create_object(stage, cls),
+                  *value = operations->create_object(stage, cls);
+        assert_true(operations->associate(stage, owner, &key, value));
+        assert_ptr_equal(operations->associated(stage, owner, &key), value);
+        assert_null(operations->associated(stage, value, &key));
+        unsigned before = stage == pair.real ? reference_count(value) : 0;
+        operations->destroy_object(stage, owner);
+        if (stage == pair.real)
+            assert_int_equal(reference_count(value), before - 1);
+        operations->destroy_object(stage, value);
+    }
+    pair_free(&pair);
+}
+
 TEST(a_late_category_reaches_warm_subclasses)
 {
     struct pair pair = pair_from_images(root_and_leaf);
@@ -232,6 +268,7 @@ int main(void)
         cmocka_unit_test(what_a_compiler_would_refuse_still_gets_the_answers_of_linear),
         cmocka_unit_test(an_image_may_outgrow_the_16_bit_counts_of_a_module),
         cmocka_unit_test(methods_are_added_and_exchanged),
+        cmocka_unit_test(objects_keep_associations_except_under_gcc),
         cmocka_unit_test(a_category_that_hides_a_warm_root_method_shows_the_known_differences),
         cmocka_unit_test(a_library_that_is_no_runtime_is_refused_by_name)};
     g_autofree char *list = g_strjoin(":", GCC_RUNTIME, g_getenv("DISPATCHBENCH_TEST_RUNTIMES"), NULL);
