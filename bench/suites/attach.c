@@ -41,7 +41,8 @@ static void plan_entrant(struct plan *plan, const struct entrant *entrant, size_
         plan_case(plan, "empty_module", "ns", NULL);
         return;
     }
-    plan_counts(plan, "attach_categories", most, crossed ? 2 : 1, OWN_POLICY);
+    plan_counts(plan, "attach_categories", most, crossed && entrant_plays_variants(plan, entrant) ? 2 : 1,
+                OWN_POLICY);
     if (crossed && strcmp(entrant->name, "objc4-951") == 0)
         plan_policies(plan, "attach_categories", most, plan->mode == MODE_QUICK ? 1 : 2);
 }

@@ -26,15 +26,15 @@ static size_t largest_size(const struct plan *plan, const struct entrant *entran
         return 4096;
     if (plan->mode == MODE_FULL)
         return PAST_16_BITS;
-    return plan->mode == MODE_QUICK || !entrant_is_featured(plan, entrant) ? 4096 : 65536;
+    size_t largest = plan->mode == MODE_QUICK ? 4096 : 65536;
+    return entrant_is_featured(plan, entrant) ? largest : largest / 16;
 }
 
 static void plan_entrant(struct plan *plan, const struct entrant *entrant)
 {
     bool full = plan->mode == MODE_FULL, strategy = entrant_is_strategy(entrant);
     size_t largest = largest_size(plan, entrant);
-    struct axis sizes = axis_of(plan, 1, largest),
-                subclasses = axis_of(plan, 1, largest > 4096 ? 10000 : 4096);
+    struct axis sizes = axis_of(plan, 1, largest), subclasses = axis_of(plan, 1, MIN(largest, 10000));
     plan_job(plan, (struct job_description){.entrant = entrant});
     for (const size_t *size = sizes.points; *size; size++) {
         for (size_t order = 0; order < (full || *size == CENTRE_WORKING_SET ? 3 : 1); order++)
@@ -96,8 +96,8 @@ static struct experiment hit(struct scenario *scenario, const char *order, bool 
                                .seconds = 0.004};
 }
 
-// Leaves each class initialized and its lists prepared, with nothing in its cache: a message to the class
-// object goes through the metaclass's.
+// Leaves each class initialized and its lists prepared. Its cache has never grown, since a message to the
+// class goes through the metaclass's. The flush is for designs in which a search builds the cache.
 static void prepare_fill(struct session *session)
 {
     session_launch(session);
@@ -111,6 +111,8 @@ static void prepare_fill(struct session *session)
         db_lookup(db_class_object(call.receiver->isa),
                   db_selector_register(session->stage->runtime, "class"));
     }
+    if (session_is_ok(session))
+        db_flush_caches(session->stage->runtime, NULL);
 }
 
 static struct experiment fill(const struct scenario *scenario)

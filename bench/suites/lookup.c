@@ -45,7 +45,7 @@ static void plan_entrant(struct plan *plan, const struct entrant *entrant)
         for (const size_t *method = methods.points; *method; method++)
             for (const size_t *depth = depths.points; *depth; depth++)
                 plan_shape(plan, (struct shape){*list, *method, *depth},
-                           !quick || entrant_is_featured(plan, entrant));
+                           entrant_plays_variants(plan, entrant));
 }
 
 static void plan_lookup(struct plan *plan)

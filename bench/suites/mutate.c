@@ -29,15 +29,14 @@ static void plan_entrant(struct plan *plan, const struct entrant *entrant)
         plan_sweep(plan, entrant, "swizzle", "classes");
     plan_sweep(plan, entrant, "load", "classes");
     plan_sweep(plan, entrant, "initialize", "classes");
-    if (entrant_has(entrant, "objc_setAssociatedObject") &&
-        (entrant->kind == ENTRANT_RUNTIME || entrant_is_featured(plan, entrant))) {
+    if (entrant_has(entrant, "objc_setAssociatedObject") && entrant_is_featured(plan, entrant)) {
         plan_sweep(plan, entrant, "associate_set", "objects");
         plan_sweep(plan, entrant, "associate_get", "objects");
         plan_sweep(plan, entrant, "associate_destroy", "objects");
     }
     // GCC's exchange does not reach a subclass that has its own copy of the table, as some in a real program
     // do.
-    if (!swizzles || entrant_is_gcc(entrant))
+    if (!swizzles || entrant_is_gcc(entrant) || !entrant_plays_variants(plan, entrant))
         return;
     for (const struct workload *const *workload = plan->workloads; *workload; workload++) {
         plan_job(plan, (struct job_description){.entrant = entrant, .workload = *workload});

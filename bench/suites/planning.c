@@ -17,6 +17,11 @@ bool entrant_is_featured(const struct plan *plan, const struct entrant *entrant)
     return plan->mode == MODE_FULL || plan->entrants_chosen || entrant->kind != ENTRANT_BASELINE;
 }
 
+bool entrant_plays_variants(const struct plan *plan, const struct entrant *entrant)
+{
+    return plan->mode != MODE_QUICK || entrant_is_featured(plan, entrant);
+}
+
 bool entrant_sweeps_allocators(const struct plan *plan, const struct entrant *entrant)
 {
     if (entrant->kind == ENTRANT_LIMIT)

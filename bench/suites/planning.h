@@ -16,6 +16,9 @@ struct axis axis_of(const struct plan *plan, size_t first, size_t last);
 // The contenders that a thin sweep keeps: `tuned`, its rivals, plug-ins and whatever the user named.
 bool entrant_is_featured(const struct plan *plan, const struct entrant *entrant);
 
+// False for the others in a quick run, which gives them only the main case of each kind.
+bool entrant_plays_variants(const struct plan *plan, const struct entrant *entrant);
+
 // Whether to try the entrant under every allocator.
 bool entrant_sweeps_allocators(const struct plan *plan, const struct entrant *entrant);
 

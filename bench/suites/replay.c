@@ -11,7 +11,7 @@ static void plan_both_ways(struct plan *plan, const struct entrant *entrant, con
                            const char *unit)
 {
     plan_case(plan, metric, unit, NULL);
-    if (entrant_is_strategy(entrant))
+    if (entrant_is_strategy(entrant) && entrant_plays_variants(plan, entrant))
         plan_case(plan, metric, unit, json_pack("{sb}", "prelinked", true));
 }
 

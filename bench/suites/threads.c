@@ -41,7 +41,8 @@ static void plan_threads(struct plan *plan)
     plan_centre(plan, thread_params(1, false));
     for (const struct workload *const *workload = plan->workloads; *workload; workload++)
         for (const struct entrant *const *entrant = plan->entrants; *entrant; entrant++)
-            if (plan->entrants_chosen || !entrant_is_uncached(*entrant))
+            if (plan->entrants_chosen ||
+                (!entrant_is_uncached(*entrant) && entrant_plays_variants(plan, *entrant)))
                 plan_entrant(plan, *workload, *entrant);
 }
 

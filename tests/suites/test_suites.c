@@ -110,9 +110,8 @@ TEST(cache_cases_start_from_the_state_that_they_name)
     const struct result_case *fill = case_of(result, "objc4-951", "fill", "{'working_set':16}");
     assert_int_equal(per_operation(fill, "misses"), 1);
     assert_int_equal(per_operation(fill, "lists_searched"), 1);
-    // Each subclass has a warm cache, and so has its metaclass, from +initialize.
-    assert_in_range(count_of(case_of(result, "objc4-951", "flush", "{'subclasses':256}"), "caches_flushed"),
-                    256, 2 * 257);
+    assert_int_equal(count_of(case_of(result, "objc4-951", "flush", "{'subclasses':256}"), "caches_flushed"),
+                     256);
     assert_int_equal(count_of(case_of(result, "objc4-951", "refill", "{'subclasses':256}"), "misses"),
                      4 * 256);
 }
