@@ -3,6 +3,10 @@
 #include "support/error.h"
 #include "support/markdown.h"
 
+enum {
+    LONGEST_PIECE = 100
+};
+
 // Like printable(), and also escapes the two other characters that XML forbids.
 static GString *visible(const char *text)
 {
@@ -71,16 +75,18 @@ void append_csv(GString *output, const char *text)
 }
 
 // No quoting style of gnuplot's holds every text, and backticks run commands. So punctuation is written in
-// octal, which is decoded after all substitution. An escape that starts with 0 takes four digits.
+// octal, which is decoded after all substitution. The text is joined from pieces on lines of their own,
+// because gnuplot 5 reads a digit after an escape as a part of it, and gnuplot 6 cuts long lines.
 void append_gnuplot(GString *output, const char *text)
 {
     g_autoptr(GString) shown = visible(text);
-    g_string_append_c(output, '"');
+    g_string_append(output, "\\\n\"");
+    size_t piece = output->len;
     for (const char *at = shown->str; *at; at++) {
-        if (g_ascii_ispunct(*at))
-            g_string_append_printf(output, *at < 0100 ? "\\%04o" : "\\%o", *at);
-        else
-            g_string_append_c(output, *at);
+        bool after_escape = at > shown->str && g_ascii_ispunct(at[-1]);
+        if (g_ascii_isdigit(*at) ? after_escape : output->len - piece > LONGEST_PIECE && (*at & 0xC0) != 0x80)
+            piece = g_string_append(output, "\" . \\\n\"")->len;
+        g_string_append_printf(output, g_ascii_ispunct(*at) ? "\\%03o" : "%c", *at);
     }
     g_string_append_c(output, '"');
 }

@@ -11,7 +11,7 @@ void append_markdown(GString *output, const char *text);
 // A whole field, quoted if need be.
 void append_csv(GString *output, const char *text);
 
-// A whole string literal, on one line.
+// An expression whose value is the text.
 void append_gnuplot(GString *output, const char *text);
 
 // How many columns of a fixed-width font the text takes.

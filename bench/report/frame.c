@@ -180,38 +180,50 @@ static struct box box_around(double x, double y, double width, double height)
     return (struct box){x - width / 2, x + width / 2, y - height / 2, y + height / 2};
 }
 
-// Writes each point's name beside it where there is room. The key names the rest.
+// Tries each side of the point. A name keeps its distance from other points, so that it cannot be taken for
+// theirs.
+static void emit_point_name(struct canvas *canvas, GArray *taken, const char *name, double x, double y)
+{
+    const struct box *area = &canvas->area;
+    double width = pixels(name), middle = fmin(fmax(x, area->left + width / 2 + 2), area->right - width / 2);
+    const struct {
+        struct box room;
+        double x;
+        const char *alignment;
+    } sides[] = {{box_around(x + 15 + width / 2, y, width + 12, 13), x + 9, "left"},
+                 {box_around(middle, y - 15, width, 13), middle, "center"},
+                 {box_around(middle, y + 15, width, 13), middle, "center"},
+                 {box_around(x - 15 - width / 2, y, width + 12, 13), x - 9, "right"}};
+    for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
+        struct box room = sides[side].room;
+        if (room.left > area->left && room.right < area->right + 16 && room.bottom > area->bottom &&
+            room.top < area->top + 6 && is_free(taken, room)) {
+            g_array_append_val(taken, room);
+            emit_label(canvas, name, sides[side].x, (room.bottom + room.top) / 2, sides[side].alignment);
+            return;
+        }
+    }
+}
+
+// The key names the points that have no room, or that lie under an earlier one.
 static void emit_point_names(struct canvas *canvas)
 {
     const struct box *area = &canvas->area;
-    const GPtrArray *all = canvas->plot->series;
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(struct box));
-    FOR_EACH (struct series, series, all) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (struct series, series, canvas->plot->series) {
         const struct mark *mark = first_mark(series);
-        struct box point = box_around(
-            area->left + scale_fraction(&canvas->x, mark->x.value) * (area->right - area->left),
-            area->bottom + scale_fraction(&canvas->y, mark->y.value) * (area->top - area->bottom), 16, 16);
-        g_array_append_val(taken, point);
-    }
-    static const double sides[][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
-    for (guint index = 0; index < all->len; index++) {
-        const char *name = ((const struct series *)all->pdata[index])->name;
-        struct box point = g_array_index(taken, struct box, index);
-        for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
-            double x = point.left + 8 + sides[side][0] * (pixels(name) / 2 + 9);
-            double y = point.bottom + 8 + sides[side][1] * 15;
-            struct box box = box_around(x, y, pixels(name), 13);
-            if (box.left < area->left || box.right > area->right + 12 || box.bottom < area->bottom ||
-                box.top > area->top + 6 || !is_free(taken, box))
-                continue;
-            g_array_append_val(taken, box);
-            if (sides[side][0] == 0)
-                emit_label(canvas, name, x, y, "center");
-            else
-                emit_label(canvas, name, sides[side][0] > 0 ? box.left : box.right, y,
-                           sides[side][0] > 0 ? "left" : "right");
-            break;
+        double x = area->left + scale_fraction(&canvas->x, mark->x.value) * (area->right - area->left);
+        double y = area->bottom + scale_fraction(&canvas->y, mark->y.value) * (area->top - area->bottom);
+        if (is_free(taken, box_around(x, y, 0, 0))) {
+            g_array_append_vals(taken, (struct box[]){box_around(x, y, 14, 14)}, 1);
+            g_ptr_array_add(names, (char *)series->name);
         }
+    }
+    for (guint index = 0; index < names->len; index++) {
+        struct box point = g_array_index(taken, struct box, index);
+        emit_point_name(canvas, taken, names->pdata[index], (point.left + point.right) / 2,
+                        (point.bottom + point.top) / 2);
     }
 }
 

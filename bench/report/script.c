@@ -45,7 +45,7 @@ static void emit_series(struct canvas *canvas, guint index)
     enum plot_kind kind = canvas->plot->kind;
     const char *name = ((const struct series *)canvas->plot->series->pdata[index])->name;
     struct look look = look_of(name);
-    g_autofree char *data = g_strdup_printf(", $series%u using", index);
+    g_autofree char *data = g_strdup_printf(",\\\n$series%u using", index);
     g_autofree char *colour = g_strdup_printf("lc rgb '%s'", look.colour);
     g_autofree char *marker = g_strdup_printf("pt %d ps 0.85 %s", look.marker, colour);
     g_autofree char *dashes = look.dash ? g_strdup_printf("dt (%d,4)", look.dash) : g_strdup("dt solid");

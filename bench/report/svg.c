@@ -50,6 +50,8 @@ void svg_finish(GString *svg, const struct plot *plot, enum picture_format forma
     replace(svg, "(<g(?: [^<>]*)?>(?1)*</g>)", put_text, ""); // groups that hold nothing else
     replace(svg, "<g onmousemove=\"[^\"]*'m(\\d+)_(\\d+)'[^>]*>(?:<title> *</title>)?", put_tip, plot);
 
+    replace(svg, "<rect x=", put_text, "<rect stroke=\"none\" x="); // the page
+
     g_autoptr(GString) root =
         g_string_new("<svg " INHERITED_PAINT " " INHERITED_FONT " role=\"img\" aria-label=\"");
     append_markup(root, plot->title);
