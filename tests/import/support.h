@@ -3,7 +3,7 @@
 
 #include "support/program.h"
 
-#define FIXTURE(name) SOURCE_FOLDER "/tests/import/fixtures/built/" name
+#define FIXTURE(name) (SOURCE_FOLDER "/tests/import/fixtures/built/" name)
 
 // Imports with these arguments, which must succeed, and describes the workload: a line for each image,
 // class and category.
