@@ -40,7 +40,7 @@ static bool check_audit(json_t *audit, const char *path, GError **error)
     if (g_strcmp0(json_string_value(json_object_get(audit, "format")), AUDIT_FORMAT) != 0)
         return bad_input(
             error, "%s: not an audit; make a baseline with 'dispatchbench audit WORKLOAD --json'", path);
-    if (json_integer_value(json_object_get(audit, "version")) != AUDIT_VERSION)
+    if (json_number_value(json_object_get(audit, "version")) != AUDIT_VERSION)
         return bad_input(error, "%s: not version %d of the audit format; a newer dispatchbench may read it",
                          path, AUDIT_VERSION);
     return check_findings(audit, "hidden", path, error) && check_findings(audit, "collisions", path, error);

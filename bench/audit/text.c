@@ -2,21 +2,9 @@
 #include "audit/audit.h"
 
 #include "results/format.h"
-#include "support/error.h"
+#include "support/print.h"
 
 #include <stdio.h>
-
-// Prints one line, with any control characters in the names made visible.
-G_GNUC_PRINTF(1, 2)
-static void line(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *safe = printable(text);
-    puts(safe);
-}
 
 static const char *text_of(json_t *object, const char *key)
 {
@@ -35,8 +23,8 @@ static const char *if_set(json_t *object, const char *key, const char *text)
 
 static void print_source(const char *role, json_t *source)
 {
-    line("      %-9s %s in %s%s", role, text_of(source, "name"), text_of(source, "image"),
-         if_set(source, "late", ", loaded late"));
+    print_line("      %-9s %s in %s%s", role, text_of(source, "name"), text_of(source, "image"),
+               if_set(source, "late", ", loaded late"));
 }
 
 static void print_finding(json_t *finding)
@@ -44,8 +32,9 @@ static void print_finding(json_t *finding)
     json_int_t affected = count_of(finding, "classes_affected"), sends = count_of(finding, "sends");
     g_autofree char *sent =
         sends ? g_strdup_printf(", %lld send%s", sends, sends == 1 ? "" : "s") : g_strdup("");
-    line("  %s%s  (%lld class%s%s%s)", if_set(finding, "new", "NEW "), text_of(finding, "method"), affected,
-         affected == 1 ? "" : "es", sent, if_set(finding, "system", ", within system libraries"));
+    print_line("  %s%s  (%lld class%s%s%s)", if_set(finding, "new", "NEW "), text_of(finding, "method"),
+               affected, affected == 1 ? "" : "es", sent,
+               if_set(finding, "system", ", within system libraries"));
     print_source("wins:", json_object_get(finding, "winner"));
     json_t *losers = json_object_get(finding, "losers");
     for (size_t index = 0; index < json_array_size(losers); index++)
@@ -56,16 +45,16 @@ static void print_finding(json_t *finding)
 
 static void print_load(json_t *load)
 {
-    line("  %s in %s%s", text_of(load, "method"), text_of(load, "image"),
-         if_set(load, "late", ", loaded late"));
+    print_line("  %s in %s%s", text_of(load, "method"), text_of(load, "image"),
+               if_set(load, "late", ", loaded late"));
 }
 
 static void print_class(json_t *class)
 {
-    line("  %10lld %8lld %6lld %9lld %7lld  %s%s", count_of(class, "categories"),
-         count_of(class, "instance_lists"), count_of(class, "class_lists"), count_of(class, "caches_flushed"),
-         count_of(class, "caches_flushed_by_class_methods"), text_of(class, "class"),
-         if_set(class, "placeholder", " (placeholder)"));
+    print_line("  %10lld %8lld %6lld %9lld %7lld  %s%s", count_of(class, "categories"),
+               count_of(class, "instance_lists"), count_of(class, "class_lists"),
+               count_of(class, "caches_flushed"), count_of(class, "caches_flushed_by_class_methods"),
+               text_of(class, "class"), if_set(class, "placeholder", " (placeholder)"));
 }
 
 static void print_list(json_t *list, const char *title, const char *advice, size_t most,
@@ -75,7 +64,9 @@ static void print_list(json_t *list, const char *title, const char *advice, size
     printf("\n%s: %zu\n%s", title, count, count ? advice : "");
     size_t shown = 0;
     // New findings come first, and are why a CI job failed, so none is left out.
-    for (; shown < count && (shown < most || *if_set(json_array_get(list, shown), "new", "new")); shown++)
+    for (;
+         shown < count && (shown < most || json_is_true(json_object_get(json_array_get(list, shown), "new")));
+         shown++)
         print(json_array_get(list, shown));
     if (shown < count)
         printf("  ... and %zu more; --all shows them.\n", count - shown);
@@ -95,8 +86,9 @@ static void print_cost(json_t *costs)
                 format_value(json_number_value(json_object_get(cost, keys[key])), text_of(cost, "unit"));
             g_string_append_printf(row, "%*s%s ", 10 - (int)g_utf8_strlen(value.text, -1), "", value.text);
         }
-        line("  %-16s %-12s %s%8s  %s", text_of(cost, "strategy"), text_of(cost, "metric"), row->str,
-             format_change(json_number_value(json_object_get(cost, "ratio"))).text, text_of(cost, "verdict"));
+        print_line("  %-16s %-12s %s%8s  %s", text_of(cost, "strategy"), text_of(cost, "metric"), row->str,
+                   format_change(json_number_value(json_object_get(cost, "ratio"))).text,
+                   text_of(cost, "verdict"));
     }
     printf("Measured on this machine. The objc4 models follow Apple's source, and have not been timed "
            "against it.\n");
@@ -105,8 +97,8 @@ static void print_cost(json_t *costs)
 void audit_print(json_t *audit, size_t most)
 {
     json_t *summary = json_object_get(audit, "summary");
-    line("Audit of %s. Classes: %lld. Categories: %lld.", text_of(audit, "workload"),
-         count_of(summary, "classes"), count_of(summary, "categories"));
+    print_line("Audit of %s. Classes: %lld. Categories: %lld.", text_of(audit, "workload"),
+               count_of(summary, "classes"), count_of(summary, "categories"));
     if (count_of(summary, "unchecked_methods"))
         printf("Category methods on placeholder classes: %lld. They may hide unknown methods; import with "
                "--base to check.\n",

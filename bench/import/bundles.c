@@ -38,29 +38,24 @@ char *name_without_extension(const char *path)
     return name;
 }
 
-// Sets *name to the executable that Info.plist names, if the file and the key are there.
-static bool read_executable_name(const char *path, char **name, GError **error)
+// The executable that Info.plist names. As on Apple's systems, it otherwise has the bundle's name.
+static char *executable_name(const char *bundle, const char *property_list)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return true;
-    g_autoptr(GBytes) bytes = file_read(path, PROPERTY_LIST_LIMIT, error);
-    if (!bytes)
-        return false;
-    size_t size;
-    const char *text = g_bytes_get_data(bytes, &size);
+    g_autoptr(GBytes) bytes = g_file_test(property_list, G_FILE_TEST_IS_REGULAR)
+                                  ? file_read(property_list, PROPERTY_LIST_LIMIT, NULL)
+                                  : NULL;
+    size_t size = 0;
+    const char *text = bytes ? g_bytes_get_data(bytes, &size) : "";
     uint32_t mark = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
     plist_t root = NULL;
     if (plist_is_binary(text, (uint32_t)size))
         plist_from_bin(text, (uint32_t)size, &root);
     else
         plist_from_xml(text + mark, (uint32_t)size - mark, &root);
-    if (!root)
-        return bad_input(error, "%s: damaged: not an XML or binary property list", path);
     const char *value = plist_get_string_ptr(plist_dict_get_item(root, "CFBundleExecutable"), NULL);
-    if (value)
-        *name = g_path_get_basename(value);
+    char *name = value ? g_path_get_basename(value) : name_without_extension(bundle);
     plist_free(root);
-    return true;
+    return name;
 }
 
 static int compare_paths(gconstpointer left, gconstpointer right)
@@ -106,19 +101,17 @@ static bool search_bundle(struct search *search, const char *bundle, bool may_be
     const struct layout *layout = layout_of(bundle);
     g_autofree char *contents = g_build_filename(bundle, layout->contents, NULL);
     g_autofree char *property_list = g_build_filename(contents, layout->property_list, NULL);
-    g_autofree char *name = NULL;
-    if (!read_executable_name(property_list, &name, error))
-        return false;
-    if (!name)
-        name = name_without_extension(bundle);
-
+    g_autofree char *name = executable_name(bundle, property_list);
     g_autofree char *executables = g_build_filename(contents, layout->executables, NULL);
     g_autofree char *executable = g_build_filename(executables, name, NULL);
     if (!g_file_test(executable, G_FILE_TEST_IS_REGULAR))
         return may_be_empty ||
-               bad_input(
-                   error, "%s: not an app or framework with code: there is no file %s%s", bundle, executable,
-                   g_str_has_suffix(bundle, ".xcframework") ? "; name one .framework folder inside it" : "");
+               bad_input(error,
+                         "%s: not an app or framework with code: there is no file %s, and no readable "
+                         "Info.plist names another%s",
+                         bundle, executable,
+                         g_str_has_suffix(bundle, ".xcframework") ? "; name one .framework folder inside it"
+                                                                  : "");
     // A debug build from Xcode 16 on keeps all of an app's code in a library beside the executable.
     return search_path(search, executable, error) &&
            search_entries(search, executables, "", "\\.dylib$", error) &&

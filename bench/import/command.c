@@ -5,6 +5,7 @@
 #include "import/load_order.h"
 #include "support/error.h"
 #include "support/options.h"
+#include "support/print.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -62,10 +63,9 @@ static void print_summary(const struct workload *workload, const GPtrArray *bina
     printf("%8s %11s  %-7s %s\n", "classes", "categories", "code", "image, in load order");
     for (guint index = 0; index < binaries->len; index++) {
         const struct binary *binary = binaries->pdata[index];
-        g_autofree char *name = printable(binary->name);
         bool late = workload->images[workload->image_count - binaries->len + index].late;
-        printf("%8u %11u  %-7s %s%s\n", binary->classes->len, binary->categories->len, binary->architecture,
-               name, late ? " (loaded late)" : "");
+        print_line("%8u %11u  %-7s %s%s", binary->classes->len, binary->categories->len, binary->architecture,
+                   binary->name, late ? " (loaded late)" : "");
     }
     uint32_t placeholders = 0;
     for (uint32_t index = 0; index < workload->class_count; index++)
@@ -76,12 +76,9 @@ static void print_summary(const struct workload *workload, const GPtrArray *bina
                placeholders);
     if (renamed->len > 0)
         printf("Classes renamed, because an earlier image defines the same name: %u.\n", renamed->len);
-    for (guint index = 0; index < MIN(renamed->len, MOST_RENAMED_SHOWN); index++) {
-        g_autofree char *name = printable(renamed->pdata[index]);
-        printf("  %s\n", name);
-    }
-    g_autofree char *path = printable(out);
-    printf("Wrote %s\n", path);
+    for (guint index = 0; index < MIN(renamed->len, MOST_RENAMED_SHOWN); index++)
+        print_line("  %s", (const char *)renamed->pdata[index]);
+    print_line("Wrote %s", out);
 }
 
 static bool import(char *const *operands, const char *architecture, const char *base_name, const char *out,

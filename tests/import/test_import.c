@@ -129,7 +129,9 @@ TEST(a_mac_app_with_a_versioned_framework_and_a_plug_in)
                         PLACEHOLDERS KIT);
 
     scratch_file("Mac.app/Contents/Info.plist", "<plist><dict><key>cut");
-    assert_refused(scratch_path("Mac.app"), "Info.plist: damaged");
+    assert_refused(scratch_path("Mac.app"), "MacOS/Mac, and no readable Info.plist");
+    scratch_file("Mac.app/Contents/Info.plist", "");
+    assert_refused(scratch_path("Mac.app"), "MacOS/Mac, and no readable Info.plist");
 }
 
 TEST(files_of_other_kinds_are_named)
