@@ -2,7 +2,7 @@
 //
 // Invariant: an entry is written once and never changed, so a reader needs no lock and no version check.
 // Unlike the classic fixed table, this one grows instead of evicting, so a warm send never misses.
-// Memory: 24 bytes a slot, in a table at most a third full. Lists are uniqued and sorted in place.
+// Memory: 24 bytes a slot, in a table at most half full. Lists are uniqued and sorted in place.
 // Invalidation: any change, to any class, drops the whole table.
 #include <dispatchbench/strategy.h>
 
@@ -17,7 +17,7 @@ struct entry {
 #define TABLE(entries, shift) ((uintptr_t)(entries) + ((uintptr_t)(shift) << 56))
 
 enum {
-    SLOTS_PER_ENTRY = 3,
+    SLOTS_PER_ENTRY = 2,
     SMALLEST_TABLE_BITS = 4
 };
 
