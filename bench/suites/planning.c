@@ -1,6 +1,8 @@
 #include "suites/planning.h"
 
 #include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 struct axis axis_of(const struct plan *plan, size_t first, size_t last)
 {
@@ -31,12 +33,19 @@ bool entrant_sweeps_allocators(const struct plan *plan, const struct entrant *en
            strcmp(entrant->name, "objc4-951") == 0;
 }
 
-// A runtime cannot be unloaded, so the library stays open.
+// Asked in another process, since a runtime cannot be unloaded and may crash or hang as it starts.
 static bool runtime_exports(const struct entrant *entrant, const char *symbol)
 {
-    void *library =
-        entrant->kind == ENTRANT_RUNTIME ? dlopen(entrant->library, RTLD_LAZY | RTLD_LOCAL) : NULL;
-    return library && dlsym(library, symbol);
+    if (entrant->kind != ENTRANT_RUNTIME)
+        return false;
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(10);
+        void *library = dlopen(entrant->library, RTLD_LAZY | RTLD_LOCAL);
+        _exit(library && dlsym(library, symbol) ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
 bool entrant_has(const struct entrant *entrant, const char *function)

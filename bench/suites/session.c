@@ -56,7 +56,7 @@ void session_open(struct session *session, db_policy policy)
 {
     g_autoptr(GError) error = NULL;
     session->stage = build_stage(session, policy, &error);
-    if (!session->stage)
+    if (error)
         session_fail(session, "%s", error->message);
     size_t count = session->scenario->questions->len;
     session->calls = g_new(struct call, count);
