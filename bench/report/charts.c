@@ -94,12 +94,20 @@ static bool is_in_view(const struct topic *topic, const struct result_case *entr
     return case_is_plain(topic, entry);
 }
 
+// A count is a total over the operations counted, whose number differs from case to case.
+static struct estimate count_per_operation(const struct result_case *entry, struct view view)
+{
+    double operations = number_in(entry->counts, "operations");
+    return exactly(number_in(entry->counts, view.count) /
+                   fmax(operations > 0 ? operations : number_in(entry->params, view.axis), 1));
+}
+
 static void add_point(const struct topic *topic, struct plot *plot, const struct result_case *entry,
                       struct view view, double x)
 {
     struct pool *pool = topic->machine->pool;
-    struct estimate y = view.count && entry->status == CASE_OK ? exactly(number_in(entry->counts, view.count))
-                                                               : case_median(entry);
+    struct estimate y =
+        view.count && entry->status == CASE_OK ? count_per_operation(entry, view) : case_median(entry);
     g_autoptr(json_t) place = json_pack("{sO*}", view.axis, json_object_get(entry->params, view.axis));
     const char *name = line_name(entry, view);
     const char *tip =
@@ -159,7 +167,7 @@ static struct plot *line_plot(const struct topic *topic, const GPtrArray *cases,
     name_line_plot(pool, plot, first, view);
     if (view.count) {
         plot->y_unit = "bytes";
-        plot->y_label = "Bytes moved in all";
+        plot->y_label = "Bytes moved per category";
     }
 
     GPtrArray *failed = pool_list(pool);

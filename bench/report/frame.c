@@ -92,7 +92,7 @@ static void emit_captions(struct canvas *canvas)
     if (canvas->format == PICTURE_INLINE)
         return;
     emit_label(canvas, plot->title, 16, canvas->height - 22,
-               canvas->format == PICTURE_SVG ? "font 'sans-serif:Bold,15'" : "font 'sans:Bold,15'");
+               canvas->format == PICTURE_SVG ? "font 'sans-serif Bold,15'" : "font 'sans:Bold,15'");
     emit_label(canvas, plot->subtitle, 16, canvas->height - 44, "textcolor rgb '#555555'");
     emit_label(canvas, plot->note, 16, 14, "textcolor rgb '#b3261e'");
     if (plot->kind == PLOT_BARS)

@@ -71,8 +71,10 @@ static bool collect_picture(struct batch *batch, const char *folder, guint index
     GString *picture = batch->pictures->pdata[index];
     g_string_append_len(picture, contents, (gssize)size);
     if (!is_complete(picture, batch->format))
-        return failure(&batch->error, "gnuplot left a plot unfinished in %s; is that disk full?",
-                       g_get_tmp_dir());
+        return failure(
+            &batch->error,
+            "gnuplot left a plot unfinished in %s; is that disk full, or is there no font for a name?",
+            g_get_tmp_dir());
     if (batch->format == PICTURE_PDF)
         erase_date(picture);
     else if (batch->format != PICTURE_PNG)

@@ -25,7 +25,7 @@ void scale_offer(struct scale *scale, struct estimate estimate)
 struct ladder {
     double base;
     int count;
-    double steps[6];
+    double steps[10];
 };
 
 static double rung(const struct ladder *ladder, int index)
@@ -44,14 +44,15 @@ static bool choose_ticks(struct scale *scale, const struct ladder *ladder, int m
             return true;
         if (scale->tick_count == most_ticks)
             return false;
-        if (tick >= scale->low && (tick >= 1 || strcmp(scale->unit, "ns") == 0))
+        if (tick >= scale->low && (tick >= 1 || *scale->unit))
             scale->ticks[scale->tick_count++] = tick;
     }
 }
 
 void scale_finish(struct scale *scale, int most_ticks)
 {
-    static const struct ladder decimal[] = {{10, 6, {1, 1.5, 2, 3, 5, 7}},
+    static const struct ladder decimal[] = {{10, 10, {1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8}},
+                                            {10, 6, {1, 1.5, 2, 3, 5, 7}},
                                             {10, 3, {1, 2, 5}},
                                             {10, 2, {1, 3}},
                                             {10, 1, {1}},

@@ -88,7 +88,7 @@ static const struct metric_words metrics[] = {
     {"empty_module", "Empty module", "Time per module",
      "What a real runtime spends on loading a module, whatever it holds. Its attach and load times include "
      "this."},
-    {"send", "Send from many threads", "Time per send in each thread",
+    {"send", "Send time", "Time per send in each thread",
      "A flat line means that threads do not slow one another."},
     {"slowest_send", "Slowest send", "Time of the slowest send",
      "The longest wait that any sender saw. It includes pauses by the operating system, so expect wide "

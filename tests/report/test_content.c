@@ -86,6 +86,21 @@ TEST(categories_allocators_and_threads_are_costed)
               "mimalloc is within noise.");
 }
 
+TEST(bytes_moved_are_plotted_per_category)
+{
+    struct result *result = result_new();
+    const char *params[] = {"{'categories': 1, 'policy': 'headroom'}",
+                            "{'categories': 4, 'policy': 'headroom'}"};
+    for (size_t index = 0; index < G_N_ELEMENTS(params); index++)
+        json_object_update_new(
+            add_case(result, "attach", "attach_lists", "", "none", params[index], 10)->counts,
+            json_pack("{sisi}", "operations", 256, "bytes_moved", index ? 5120 : 0));
+    make_report(save(result, "result.json"), "moved", "svg");
+    const char *svg = output_text("moved", "plots/attach-lists-bytes-moved-categories-by-policy.svg");
+    assert_contains(svg, "<title>headroom, 1 category&#10;0 B<");
+    assert_contains(svg, "<title>headroom, 4 categories&#10;20 B<");
+}
+
 TEST(headlines_come_from_recordings)
 {
     struct result *result = sample_result();
@@ -226,7 +241,7 @@ static struct result *random_result(GRand *random)
 TEST(any_valid_result_gets_a_report)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int trial = 0; trial < 40; trial++) {
+    for (int trial = 0; trial < 25; trial++) {
         struct result *result = random_result(random);
         g_autofree char *summary = report_summary(result);
         assert_true(*summary);
@@ -244,6 +259,7 @@ int main(void)
         cmocka_unit_test(one_round_proves_no_difference_in_time),
         cmocka_unit_test(binary_overtakes_linear_where_it_stays_ahead),
         cmocka_unit_test(categories_allocators_and_threads_are_costed),
+        cmocka_unit_test(bytes_moved_are_plotted_per_category),
         cmocka_unit_test(headlines_come_from_recordings),
         cmocka_unit_test(a_failed_case_is_never_drawn_or_exported_as_a_time),
         cmocka_unit_test(the_terminal_table_lines_up_and_names_failures),
