@@ -11,8 +11,8 @@ static void plan_sweep(struct plan *plan, const struct entrant *entrant, const c
                        const char *param)
 {
     size_t most = plan->mode == MODE_FULL ? 16384 : plan->mode == MODE_DEFAULT ? 4096 : CENTRE;
-    if (plan->mode != MODE_FULL && entrant->kind == ENTRANT_RUNTIME)
-        most = CENTRE;
+    if (entrant->kind == ENTRANT_RUNTIME) // their tables grow with classes times selectors
+        most = MAX(CENTRE, most / 4);
     struct axis counts =
         entrant_is_featured(plan, entrant) ? axis_of(plan, FAMILIES, most) : (struct axis){{CENTRE}};
     for (const size_t *count = counts.points; *count; count++)
