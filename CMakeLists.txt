@@ -19,6 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wconversion)
 if(DISPATCHBENCH_SANITIZE)
   add_compile_options(-fsanitize=${DISPATCHBENCH_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_compile_definitions(DB_SANITIZED)
   add_link_options(-fsanitize=${DISPATCHBENCH_SANITIZE})
 endif()
 

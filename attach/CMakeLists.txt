@@ -1,7 +1,7 @@
 add_library(dispatchbench-attach OBJECT
   associations.c attach_lists.c categories.c class_table.c image.c introspection.c load_methods.c loader.c
   mutation.c objects.c pointer_map.c realize.c runtime.c unattached.c)
-target_include_directories(dispatchbench-attach PRIVATE include ${XXHASH_FOLDER})
+target_include_directories(dispatchbench-attach PRIVATE include)
 target_link_libraries(dispatchbench-attach PRIVATE dispatchbench-dispatch)
 
 # Shared, like the real runtimes and plug-ins, so that all are called on equal terms.

@@ -41,7 +41,6 @@ struct db_full_runtime {
     bool launched;
     struct db_class_table classes;
     struct db_pointer_map unattached;
-    struct db_arena class_states;
 
     pthread_mutex_t load_lock; // recursive; taken before the runtime's lock
     struct db_load_queue class_loads, category_loads;

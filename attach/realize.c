@@ -23,7 +23,7 @@ static void *allocate_state(db_runtime *runtime, size_t model_bytes, size_t need
     db_heap *heap = &runtime->head.heap;
     if (db_models_objc4(runtime))
         return db_allocate_zeroed(heap, model_bytes);
-    return db_arena_allocate(heap, &db_full(runtime)->class_states, needed_bytes, sizeof(void *));
+    return db_arena_allocate(heap, &runtime->small_blocks.arena, needed_bytes, sizeof(void *));
 }
 
 bool db_ensure_attached_lists(db_class *cls)

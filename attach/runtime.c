@@ -81,10 +81,9 @@ uint64_t db_runtime_destroy(db_runtime *runtime)
     db_map_release(&full->object_heap, &full->associations);
     if (runtime->hooks.release_class)
         visit_classes(full, runtime->hooks.release_class);
-    db_runtime_close(runtime);
     visit_classes(full, release_class);
+    db_runtime_close(runtime);
 
-    db_arena_release(heap, &full->class_states);
     db_class_table_release(heap, &full->classes);
     db_map_release(heap, &full->unattached);
     db_vector_release(heap, &full->class_loads.items);

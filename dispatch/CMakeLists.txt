@@ -1,6 +1,3 @@
-# xxHash is used as a header, so the library needs nothing at run time but libc.
-find_path(XXHASH_FOLDER xxhash.h REQUIRED)
-
 add_library(dispatchbench-dispatch OBJECT
   arena.c classes.c heap.c initialize.c lists.c messaging.c name_set.c observer.c reclaim.c runtime_state.c
   selectors.c status.c strategies.c vector.c
@@ -11,6 +8,6 @@ add_library(dispatchbench-dispatch OBJECT
   strategies/merged.c
   strategies/row_displacement.c
   strategies/objc4.c)
-target_include_directories(dispatchbench-dispatch PUBLIC include . PRIVATE ${XXHASH_FOLDER})
+target_include_directories(dispatchbench-dispatch PUBLIC include .)
 target_compile_definitions(dispatchbench-dispatch PUBLIC _GNU_SOURCE DB_BUILT_IN)
 target_compile_options(dispatchbench-dispatch PUBLIC -fno-semantic-interposition -fno-plt)

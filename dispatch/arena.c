@@ -3,7 +3,7 @@
 // Chunks double, so that a tiny arena stays tiny, up to a size that wastes little in a large one.
 enum {
     FIRST_CHUNK_BYTES = 256,
-    LARGEST_CHUNK_BYTES = 32768
+    LARGEST_CHUNK_BYTES = 8192
 };
 
 struct db_arena_chunk {

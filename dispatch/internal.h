@@ -1,7 +1,7 @@
 // What the files of dispatch/ share with each other and with attach/.
 #pragma once
 
-#include "arena.h"
+#include "block_pool.h"
 #include "name_set.h"
 
 #include <dispatchbench/strategy.h>
@@ -51,6 +51,7 @@ struct db_runtime {
     pthread_cond_t initialized;
 
     struct db_garbage garbage;
+    struct db_block_pool small_blocks; // the models call the allocator instead, as objc4 does
 };
 
 // runtime_state.c. Closing is safe after a failed opening.

@@ -44,13 +44,21 @@ static bool reserve_slots(db_runtime *runtime, size_t count)
     return true;
 }
 
+static void free_block(db_runtime *runtime, void *block, size_t bytes)
+{
+    if (db_models_objc4(runtime))
+        db_free(&runtime->head.heap, block, bytes);
+    else
+        db_block_pool_free(&runtime->head.heap, &runtime->small_blocks, block, bytes);
+}
+
 static void free_oldest(db_runtime *runtime, size_t count)
 {
     struct db_garbage *garbage = &runtime->garbage;
     if (!count)
         return;
     for (size_t index = 0; index < count; index++) {
-        db_free(&runtime->head.heap, garbage->items[index].block, garbage->items[index].bytes);
+        free_block(runtime, garbage->items[index].block, garbage->items[index].bytes);
         garbage->bytes -= garbage->items[index].bytes;
     }
     garbage->count -= count;
@@ -84,7 +92,7 @@ void *db_shared_allocate(db_runtime *runtime, size_t bytes)
     struct db_garbage *garbage = &runtime->garbage;
     if (garbage->threads && !reserve_slots(runtime, garbage->count + garbage->live_blocks + 1))
         return NULL;
-    void *block = db_allocate_zeroed(&runtime->head.heap, bytes);
+    void *block = db_models_objc4(runtime) ? db_allocate_zeroed(&runtime->head.heap, bytes) : db_block_pool_allocate(&runtime->head.heap, &runtime->small_blocks, bytes);
     garbage->live_blocks += block != NULL;
     return block;
 }
@@ -97,7 +105,7 @@ void db_shared_retire(db_runtime *runtime, void *block, size_t bytes)
     garbage->live_blocks--;
     bool listed = garbage->threads || db_models_objc4(runtime);
     if (!listed || !reserve_slots(runtime, garbage->count + 1)) {
-        db_free(&runtime->head.heap, block, bytes);
+        free_block(runtime, block, bytes);
         return;
     }
     garbage->items[garbage->count++] = (struct db_retired){block, bytes};

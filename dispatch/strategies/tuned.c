@@ -40,7 +40,7 @@ __attribute__((aligned(64))) static uintptr_t send(db_object *receiver, db_selec
     JUMP_FROM(0);
 }
 
-static const char *selector_name(db_runtime *runtime, db_selector selector)
+DB_INLINE const char *selector_name(db_runtime *runtime, db_selector selector)
 {
     return name_of_number(db_context(runtime), number_of(selector));
 }
@@ -144,6 +144,7 @@ static void remove_overridden(db_runtime *runtime, const struct db_change *chang
 {
     db_selector stale[MOST_STALE_SELECTORS + 1];
     size_t count = 0;
+    outdate_index(change->cls);
     struct db_lists lists = db_class_lists(change->cls, DB_METHODS);
     for (size_t item = 0; item < change->list_count; item++) {
         const db_method_list *list = lists.items[item];

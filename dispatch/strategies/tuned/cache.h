@@ -101,11 +101,11 @@ static struct cache *double_cache(const struct selector_table *selectors, db_cla
     if (!cache)
         return NULL;
     cache->count = old->count;
-    for (uint32_t slot = 0; slot <= old->mask; slot++) {
+    for (uint32_t slot = 0, mask = old->mask; slot <= mask; slot++) {
         uintptr_t entry = entry_at(old, slot);
-        db_selector selector = selector_in(selectors, old, slot, entry, cache->mask);
-        uint32_t chosen = (uint32_t)(selector >> ((selector ^ slot) & 1) * SECOND_SLOT_SHIFT);
-        set_entry(cache, slot | (chosen & (old->mask + 1)), entry);
+        uint64_t slots = DB_LIKELY(mask < UINT16_MAX) ? slots_of_tag((uint32_t)(entry >> TAG_SHIFT))
+                                                      : selector_in(selectors, old, slot, entry, cache->mask);
+        set_entry(cache, slot | (slot_like(slots, slot) & (mask + 1)), entry);
     }
     replace_cache(cls, cache);
     return cache;

@@ -12,6 +12,8 @@ enum {
     MOST_SCANNED_METHODS = 128,
     MOST_SCANNED_LISTS = 8,
     SEARCHES_BEFORE_HASHING = 64, // about when the scans have cost as much as building the table
+    HASHED_GROUP = 2 * LANES,
+    SCANNED_AT_ONCE = 4 * LANES,
     HASHED = UINT8_MAX
 };
 
@@ -19,8 +21,9 @@ enum {
 struct method_index {
     uint32_t list_count; // the oldest lists, which it covers
     uint32_t count, capacity;
-    uint32_t searches; // or HASHED
-    uint16_t fingerprints[];
+    uint8_t searches; // or HASHED
+    bool is_current; // no list has been attached since it was last brought up to date
+    _Alignas(8) uint16_t fingerprints[];
 };
 
 DB_INLINE struct method_index *index_of(const db_class *cls)
@@ -40,14 +43,11 @@ static size_t index_bytes(size_t capacity, bool hashed)
 
 static struct method_index *allocate_index(db_class *cls, size_t count, bool hashed)
 {
-    size_t capacity = (count + LANES - 1) / LANES * LANES;
+    size_t step = hashed ? HASHED_GROUP : LANES, capacity = (count + step - 1) & -step;
     struct method_index *index =
-        capacity <= UINT32_MAX ? db_allocate(db_runtime_heap(cls->runtime), index_bytes(capacity, hashed))
-                               : NULL;
-    if (index) {
+        capacity <= INT32_MAX ? db_shared_allocate(cls->runtime, index_bytes(capacity, hashed)) : NULL;
+    if (index)
         *index = (struct method_index){.capacity = (uint32_t)capacity, .searches = hashed ? HASHED : 0};
-        memset(index->fingerprints, 0, capacity * sizeof(uint16_t));
-    }
     return index;
 }
 
@@ -55,8 +55,14 @@ static void replace_index(db_class *cls, struct method_index *index)
 {
     struct method_index *old = index_of(cls);
     if (old)
-        db_free(db_runtime_heap(cls->runtime), old, index_bytes(old->capacity, old->searches == HASHED));
+        db_shared_retire(cls->runtime, old, index_bytes(old->capacity, old->searches == HASHED));
     atomic_store_explicit(&cls->cache[1], (uintptr_t)index, memory_order_relaxed);
+}
+
+DB_INLINE void outdate_index(db_class *cls)
+{
+    if (index_of(cls))
+        index_of(cls)->is_current = false;
 }
 
 // Names in one image are usually the same string.
@@ -68,15 +74,16 @@ DB_INLINE bool is_named(const db_method *method, const char *name)
 // The slot that holds the name, or the empty one where it would go.
 DB_INLINE uint32_t find_hashed(struct method_index *index, uint16_t fingerprint, const char *name)
 {
-    for (uint32_t group = (uint32_t)((uint64_t)fingerprint * (index->capacity / LANES) >> 16) * LANES;;
-         group = group + LANES < index->capacity ? group + LANES : 0) {
-        for (byte_set alike = pairs_equal(index->fingerprints + group, fingerprint); alike;
+    uint32_t group = (uint32_t)((uint64_t)fingerprint * (index->capacity / HASHED_GROUP) >> 16) * HASHED_GROUP;
+    for (;; group = group + HASHED_GROUP < index->capacity ? group + HASHED_GROUP : 0) {
+        const uint16_t *fingerprints = index->fingerprints + group;
+        for (uint32_t alike = pairs_equal(fingerprints, fingerprints + LANES, fingerprint); alike;
              alike = without_first(alike))
-            if (is_named(hashed_methods(index)[group + first_byte(alike) / 2], name))
-                return group + first_byte(alike) / 2;
-        byte_set empty = pairs_equal(index->fingerprints + group, 0);
-        if (empty)
-            return group + first_byte(empty) / 2;
+            if (is_named(hashed_methods(index)[group + first_lane(alike)], name))
+                return group + first_lane(alike);
+        uint32_t empty = pairs_equal(fingerprints, fingerprints + LANES, 0);
+        if (DB_LIKELY(empty))
+            return group + first_lane(empty);
     }
 }
 
@@ -161,18 +168,25 @@ DB_INLINE db_method *method_at(struct db_lists lists, uint32_t position)
     return &((db_method_list *)*item)->methods[position];
 }
 
-DB_INLINE db_method *scan_index(const struct method_index *index, struct db_lists lists, uint16_t fingerprint,
+// Most classes take one turn of the loop. Vectors that would pass the end repeat the last one instead.
+DB_INLINE db_method *scan_index(db_class *cls, const struct method_index *index, uint16_t fingerprint,
                                 const char *name)
 {
-    uint32_t first = index->capacity - index->count;
-    for (uint32_t group = first / LANES * LANES; group < index->capacity; group += LANES) {
-        for (byte_set alike = pairs_equal(index->fingerprints + group, fingerprint); DB_UNLIKELY(alike);
-             alike = without_first(alike)) {
-            db_method *method = method_at(lists, group + first_byte(alike) / 2 - first);
+    uint32_t first = index->capacity - index->count, last_group = index->capacity - LANES;
+    uint32_t group = first / LANES * LANES;
+    do {
+        const uint16_t *at[4];
+#pragma GCC unroll 4
+        for (uint32_t vector = 0; vector < 4; vector++)
+            at[vector] = index->fingerprints +
+                         (group + vector * LANES < last_group ? group + vector * LANES : last_group);
+        uint32_t alike = pairs_equal(at[0], at[1], fingerprint) | pairs_equal(at[2], at[3], fingerprint) << 16;
+        for (; alike && group + first_lane(alike) < index->capacity; alike = without_first(alike)) {
+            db_method *method = method_at(db_class_lists(cls, DB_METHODS), group + first_lane(alike) - first);
             if (DB_LIKELY(is_named(method, name)))
                 return method;
         }
-    }
+    } while ((group += SCANNED_AT_ONCE) < index->capacity);
     return NULL;
 }
 
@@ -190,21 +204,22 @@ static db_method *scan_names(struct db_lists lists, const char *name)
 
 DB_INLINE db_method *search_index(db_class *cls, uint16_t fingerprint, const char *name)
 {
-    struct db_lists lists = db_class_lists(cls, DB_METHODS);
-    if (!lists.count)
-        return NULL;
     struct method_index *index = index_of(cls);
-    if (DB_UNLIKELY(!index || index->list_count != lists.count) && !(index = update_index(cls, lists)))
-        return scan_names(lists, name);
+    if (DB_UNLIKELY(!index || !index->is_current)) {
+        struct db_lists lists = db_class_lists(cls, DB_METHODS);
+        if (!lists.count || !(index = update_index(cls, lists)))
+            return scan_names(lists, name);
+        index->is_current = true;
+    }
     if (index->searches == HASHED) {
         uint32_t slot = find_hashed(index, fingerprint, name);
         return index->fingerprints[slot] ? hashed_methods(index)[slot] : NULL;
     }
-    db_method *method = scan_index(index, lists, fingerprint, name);
+    db_method *method = scan_index(cls, index, fingerprint, name);
     if (DB_UNLIKELY(++index->searches == SEARCHES_BEFORE_HASHING)) {
         index->searches = 0;
-        if (index->count > MOST_SCANNED_METHODS || lists.count > MOST_SCANNED_LISTS)
-            convert_to_hashed(cls, lists);
+        if (index->count > MOST_SCANNED_METHODS || index->list_count > MOST_SCANNED_LISTS)
+            convert_to_hashed(cls, db_class_lists(cls, DB_METHODS));
     }
     return method;
 }

@@ -31,12 +31,18 @@ DB_INLINE uint16_t fingerprint_of(db_selector selector)
     return (uint16_t)(selector >> FINGERPRINT_SHIFT);
 }
 
-// Both slots of the tag's lowest number. Cuckoo hashing needs more than a multiplication when keys are dense.
+// Both slots of the tag's lowest number. Numbers are already scattered by their names' hashes, all but the low
+// four bits, so this can be cheap.
 DB_INLINE uint32_t slots_of_tag(uint32_t tag)
 {
-    uint64_t mixed = tag * UINT64_C(0x9E3779B97F4A7C15);
-    uint32_t slots = (uint32_t)((mixed ^ mixed >> 32) * UINT64_C(0xD6E8FEB86659FD93) >> 32);
-    return (slots & ~(1U << SECOND_SLOT_SHIFT)) | (~slots & 1) << SECOND_SLOT_SHIFT;
+    uint32_t first = tag ^ tag >> 4, second = tag * 0x9E3779B1U >> 17;
+    return (2 * second + (~first & 1)) << SECOND_SLOT_SHIFT | first;
+}
+
+// Of the two slots in a selector's bits, the one that is odd or even like `slot`, with the bits above it.
+DB_INLINE uint32_t slot_like(uint64_t slots, uint32_t slot)
+{
+    return (uint32_t)(slots >> ((slots ^ slot) & 1) * SECOND_SLOT_SHIFT);
 }
 
 DB_INLINE db_selector make_selector(uint32_t number, uint16_t fingerprint)
@@ -49,8 +55,7 @@ DB_INLINE db_selector make_selector(uint32_t number, uint16_t fingerprint)
 // The number of the selector with this tag that has `slot` as one of its two, in a table with this mask.
 DB_INLINE uint32_t number_at(uint32_t tag, uint32_t slot, uint32_t mask)
 {
-    uint32_t slots = slots_of_tag(tag);
-    uint32_t lowest = (slots ^ slot) & 1 ? slots >> SECOND_SLOT_SHIFT : slots;
+    uint32_t lowest = slot_like(slots_of_tag(tag), slot);
     return tag + (uint16_t)((lowest ^ slot) & mask) / 2U * NUMBERS_PER_TAG_CYCLE;
 }
 

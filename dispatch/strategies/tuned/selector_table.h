@@ -6,7 +6,6 @@
 #pragma once
 
 #include "selector.h"
-#include "vectors.h"
 
 enum {
     GROUP_SLOTS = sizeof(byte_vector),
@@ -94,15 +93,15 @@ DB_INLINE bool find_in_segment(const struct selector_table *table, const struct 
     for (uint32_t group = home_group(segment, hash);;
          group = group + GROUP_SLOTS < segment->slots ? group + GROUP_SLOTS : 0) {
         byte_vector marks = load_vector(segment->marks + group);
-        for (byte_set alike = bytes_equal(marks & (WAS_CACHED - 1), mark_of_hash(hash)); alike;
+        for (uint32_t alike = bytes_equal(marks & (WAS_CACHED - 1), mark_of_hash(hash)); alike;
              alike = without_first(alike)) {
-            *slot = group + first_byte(alike);
+            *slot = group + first_lane(alike);
             if (strcmp(expand_address(table, segment->names[*slot]), name) == 0)
                 return true;
         }
-        byte_set empty = bytes_equal(marks, 0);
+        uint32_t empty = bytes_equal(marks, 0);
         if (DB_LIKELY(empty)) {
-            *slot = group + first_byte(empty);
+            *slot = group + first_lane(empty);
             return false;
         }
     }
