@@ -14,32 +14,6 @@ enum {
 
 DB_DEFINE_ENTRY_POINTS(probe_cache)
 
-// Each expansion is a jump of its own, which the compiler must not merge with the others.
-#define JUMP_FROM(site)                                                                                      \
-    do {                                                                                                     \
-        __asm__ volatile("" : "+r"(imp) : "i"(site));                                                        \
-        return imp(receiver, selector, argument);                                                            \
-    } while (0)
-
-// The cost of a send is mostly its mispredicted jump. Processors predict a jump from its address and the
-// branches before it, so four jumps, chosen by two bits of the selector, are predicted far better than one.
-__attribute__((aligned(64))) static uintptr_t send(db_object *receiver, db_selector selector,
-                                                   uintptr_t argument)
-{
-    db_imp imp;
-    size_t probes = 0;
-    if (DB_UNLIKELY(!receiver) || DB_UNLIKELY(!probe_cache(receiver->isa, selector, &imp, &probes)))
-        return db_send_miss(receiver, selector, argument);
-    if (selector & 1) {
-        if (selector & 2)
-            JUMP_FROM(3);
-        JUMP_FROM(1);
-    }
-    if (selector & 2)
-        JUMP_FROM(2);
-    JUMP_FROM(0);
-}
-
 DB_INLINE const char *selector_name(db_runtime *runtime, db_selector selector)
 {
     return name_of_number(db_context(runtime), number_of(selector));
@@ -190,15 +164,12 @@ static void release(db_runtime *runtime)
 }
 
 DB_STRATEGY(tuned) = {
-    .version = DB_STRATEGY_VERSION,
     .name = "tuned",
     .summary = "one-word cuckoo caches over untouched lists; a change removes only what it names",
     .policy = DB_POLICY_HEADROOM,
     .context_bytes = sizeof(struct selector_table),
-    .empty_cache = {(uintptr_t)empty_cache},
-    .lookup = probe_cache_lookup,
-    .send = send,
-    .cached = probe_cache_cached,
+    .empty_cache = {(uintptr_t)empty_cache + sizeof(struct cache)},
+    DB_ENTRY_POINTS(probe_cache),
     .fill = fill,
     .invalidate = invalidate,
     .search_class = search_class,

@@ -249,7 +249,7 @@ uintptr_t db_send_miss(db_object *receiver, db_selector selector, uintptr_t argu
             return imp;                                                                                      \
         return db_lookup_miss(receiver, selector);                                                           \
     }                                                                                                        \
-    __attribute__((aligned(64), unused)) static uintptr_t probe##_send(                                      \
+    __attribute__((aligned(64))) static uintptr_t probe##_send(                                      \
         db_object *receiver, db_selector selector, uintptr_t argument)                                       \
     {                                                                                                        \
         db_imp imp;                                                                                          \

@@ -15,7 +15,7 @@ enum {
 
 #define IMP_LIMIT ((uintptr_t)1 << TAG_SHIFT)
 
-// The mask is in the table, so one pointer publishes both.
+// The mask is in the table, so one pointer publishes both. A class points at the entries.
 struct cache {
     uint32_t mask, count;
     _Atomic uintptr_t entries[];
@@ -24,9 +24,22 @@ struct cache {
 // A cache with one empty slot.
 static const uintptr_t empty_cache[2];
 
+// Kept in memory, so that the hit path can test against it in one instruction.
+__attribute__((used)) static uintptr_t imp_limit = IMP_LIMIT;
+
+DB_INLINE _Atomic uintptr_t *entries_of(const db_class *cls)
+{
+    return (_Atomic uintptr_t *)atomic_load_explicit(&cls->cache[0], memory_order_acquire);
+}
+
+DB_INLINE struct cache *cache_around(_Atomic uintptr_t *entries)
+{
+    return (struct cache *)entries - 1;
+}
+
 DB_INLINE struct cache *cache_of(const db_class *cls)
 {
-    return (struct cache *)atomic_load_explicit(&cls->cache[0], memory_order_acquire);
+    return cache_around(entries_of(cls));
 }
 
 DB_INLINE uintptr_t entry_at(const struct cache *cache, uint32_t slot)
@@ -51,13 +64,15 @@ DB_INLINE uint32_t second_slot(const struct cache *cache, db_selector selector)
 
 DB_INLINE bool probe_cache(const db_class *cls, db_selector selector, db_imp *imp, size_t *probes)
 {
-    const struct cache *cache = cache_of(cls);
-    uint32_t first = first_slot(cache, selector), second = second_slot(cache, selector);
-    uintptr_t one = entry_at(cache, first) ^ selector, other = entry_at(cache, second) ^ selector;
+    _Atomic uintptr_t *entries = entries_of(cls);
+    uint32_t first = first_slot(cache_around(entries), selector);
+    uint32_t second = second_slot(cache_around(entries), selector);
+    uintptr_t one = atomic_load_explicit(&entries[first], memory_order_acquire) ^ selector;
+    uintptr_t other = atomic_load_explicit(&entries[second], memory_order_acquire) ^ selector;
     uintptr_t smaller = one < other ? one : other;
     *probes += 2;
     *imp = (db_imp)smaller;
-    return smaller < IMP_LIMIT;
+    return smaller < imp_limit;
 }
 
 static size_t cache_bytes(size_t slots)
@@ -76,7 +91,7 @@ static struct cache *allocate_cache(db_runtime *runtime, uint32_t slots)
 static void replace_cache(db_class *cls, const void *cache)
 {
     struct cache *old = cache_of(cls);
-    atomic_store_explicit(&cls->cache[0], (uintptr_t)cache, memory_order_release);
+    atomic_store_explicit(&cls->cache[0], (uintptr_t)cache + sizeof(struct cache), memory_order_release);
     if (old->mask)
         db_shared_retire(cls->runtime, old, cache_bytes((size_t)old->mask + 1));
 }
