@@ -24,7 +24,8 @@ struct db_image {
 };
 
 struct db_class_table {
-    uintptr_t *slots;
+    db_class **classes;
+    uint8_t *marks; // 0 for an empty slot
     size_t count, capacity;
 };
 

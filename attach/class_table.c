@@ -1,56 +1,69 @@
-// Classes by name. Every strategy pays for this table alike, so it is kept small: a slot is a class's address
-// with a few bits of its name's hash, and the capacity need not be a power of two.
+// Classes by name. Every strategy pays for this table alike, so it is kept small and quick: a byte of hash
+// for each slot, searched sixteen at a time, and a capacity that need not be a power of two.
 #include "attach_internal.h"
 #include "name_hash.h"
 
-// Classes are 16-byte aligned, which frees the low bits.
 enum {
-    HASH_BITS = 15
+    GROUP_SLOTS = sizeof(byte_vector)
 };
 
-static db_class *class_in(uintptr_t slot)
+static size_t table_bytes(size_t capacity)
 {
-    return (db_class *)(slot & ~(uintptr_t)HASH_BITS);
+    return capacity * (sizeof(uint8_t) + sizeof(db_class *));
 }
 
-static uintptr_t *find_slot(const struct db_class_table *table, const char *name, uint64_t hash)
+static uint8_t mark_of_hash(uint64_t hash)
 {
-    size_t index = (hash >> 32) * table->capacity >> 32;
-    for (uintptr_t slot; (slot = table->slots[index]); index = index + 1 < table->capacity ? index + 1 : 0)
-        if (((slot ^ hash) & HASH_BITS) == 0 && strcmp(class_in(slot)->name, name) == 0)
-            break;
-    return &table->slots[index];
+    return (uint8_t)((uint8_t)hash + !(uint8_t)hash);
+}
+
+// The slot that holds the name, or the empty one where it would go.
+DB_INLINE size_t find_slot(const struct db_class_table *table, const char *name, uint64_t hash)
+{
+    size_t group = ((hash >> 32) * (table->capacity / GROUP_SLOTS) >> 32) * GROUP_SLOTS;
+    for (;; group = group + GROUP_SLOTS < table->capacity ? group + GROUP_SLOTS : 0) {
+        byte_vector marks = load_vector(table->marks + group);
+        for (uint32_t alike = bytes_equal(marks, mark_of_hash(hash)); alike; alike = without_first(alike))
+            if (strcmp(table->classes[group + first_lane(alike)]->name, name) == 0)
+                return group + first_lane(alike);
+        uint32_t empty = bytes_equal(marks, 0);
+        if (DB_LIKELY(empty))
+            return group + first_lane(empty);
+    }
 }
 
 bool db_class_table_insert(struct db_class_table *table, db_class *cls)
 {
     uint64_t hash = db_name_hash(cls->name);
-    uintptr_t *slot = find_slot(table, cls->name, hash);
-    if (*slot)
+    size_t slot = find_slot(table, cls->name, hash);
+    if (table->marks[slot])
         return false;
-    *slot = (uintptr_t)cls | (hash & HASH_BITS);
+    table->marks[slot] = mark_of_hash(hash);
+    table->classes[slot] = cls;
     table->count++;
     return true;
 }
 
 void db_class_table_undo_insert(struct db_class_table *table, const db_class *cls)
 {
-    *find_slot(table, cls->name, db_name_hash(cls->name)) = 0;
+    table->marks[find_slot(table, cls->name, db_name_hash(cls->name))] = 0;
     table->count--;
 }
 
 bool db_class_table_reserve(db_heap *heap, struct db_class_table *table, size_t extra)
 {
     size_t needed = table->count + extra;
-    if (4 * needed <= 3 * table->capacity)
+    if (needed <= table->capacity / 8 * 7)
         return true;
-    struct db_class_table grown = {.capacity = (needed + table->count) * 4 / 3 + 4};
-    grown.slots = db_allocate_zeroed(heap, grown.capacity * sizeof *grown.slots);
-    if (!grown.slots)
+    struct db_class_table grown = {.capacity =
+                                       ((needed + table->count) * 8 / 7 / GROUP_SLOTS + 1) * GROUP_SLOTS};
+    grown.classes = db_allocate(heap, table_bytes(grown.capacity));
+    if (!grown.classes)
         return false;
-    for (size_t index = 0; index < table->capacity; index++)
-        if (table->slots[index])
-            db_class_table_insert(&grown, class_in(table->slots[index]));
+    grown.marks = memset(grown.classes + grown.capacity, 0, grown.capacity);
+    for (size_t slot = 0; slot < table->capacity; slot++)
+        if (table->marks[slot])
+            db_class_table_insert(&grown, table->classes[slot]);
     db_class_table_release(heap, table);
     *table = grown;
     return true;
@@ -58,10 +71,13 @@ bool db_class_table_reserve(db_heap *heap, struct db_class_table *table, size_t 
 
 db_class *db_class_table_find(const struct db_class_table *table, const char *name)
 {
-    return table->count ? class_in(*find_slot(table, name, db_name_hash(name))) : NULL;
+    if (!table->count)
+        return NULL;
+    size_t slot = find_slot(table, name, db_name_hash(name));
+    return table->marks[slot] ? table->classes[slot] : NULL;
 }
 
 void db_class_table_release(db_heap *heap, struct db_class_table *table)
 {
-    db_free(heap, table->slots, table->capacity * sizeof *table->slots);
+    db_free(heap, table->classes, table_bytes(table->capacity));
 }

@@ -1,6 +1,10 @@
 // Mapping images into a runtime: objc4's _read_images and load_images.
 #include "attach_internal.h"
 
+enum {
+    PREFETCH_DISTANCE = 12
+};
+
 struct batch {
     db_runtime *runtime;
     db_image *const *images;
@@ -57,12 +61,23 @@ static db_status link_class(db_runtime *runtime, db_class *cls)
     return DB_OK;
 }
 
+// A launch meets each class cold: its name, and the class and metaclass that it must write.
+DB_INLINE void prefetch_class(const struct db_vector *classes, size_t index)
+{
+    if (index >= classes->count)
+        return;
+    for (size_t offset = 0; offset < 2 * sizeof(db_class); offset += 64)
+        __builtin_prefetch((char *)classes->items[index] + offset, 1);
+    __builtin_prefetch(((db_class *)classes->items[index - PREFETCH_DISTANCE / 2])->name);
+}
+
 // Names each class, and links it at once if it comes after its superclass. *unlinked counts the others.
 static db_status name_classes(db_image *image, size_t *unlinked)
 {
     db_runtime *runtime = image->runtime;
     for (size_t index = 0; index < image->classes.count; index++) {
         db_class *cls = image->classes.items[index];
+        prefetch_class(&image->classes, index + PREFETCH_DISTANCE);
         if (!db_class_table_insert(&db_full(runtime)->classes, cls))
             return DB_DUPLICATE_CLASS;
         if (!cls->runtime)

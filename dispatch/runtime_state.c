@@ -20,6 +20,8 @@ static void fill_in_defaults(db_strategy *hooks)
         hooks->prepare_list = hooks->prepare_list ? hooks->prepare_list : db_unique_list;
         hooks->search_class = hooks->search_class ? hooks->search_class : db_scan_class;
     }
+    if (hooks->compute_empty_cache)
+        hooks->compute_empty_cache(hooks->empty_cache);
     hooks->search_chain = hooks->search_chain ? hooks->search_chain : search_each_class;
     hooks->invalidate = hooks->invalidate ? hooks->invalidate : invalidate_nothing;
 }

@@ -4,15 +4,13 @@
 // never uniqued, sorted or written, and a change removes only the answers that it names: a category of
 // selectors that no cache has ever held walks no classes at all. Its weak spot is a change to a selector in
 // use near the root, which looks at every class below.
-#include "tuned/cache.h"
+#include "tuned/entry_points.h"
 #include "tuned/method_index.h"
 
 enum {
     REGISTRATION_BATCH = 32,
     MOST_STALE_SELECTORS = 8 // past this, flushing is cheaper than probing for each
 };
-
-DB_DEFINE_ENTRY_POINTS(probe_cache)
 
 DB_INLINE const char *selector_name(db_runtime *runtime, db_selector selector)
 {
@@ -84,7 +82,7 @@ DB_INLINE db_method *search_class(db_class *cls, db_selector selector)
 
 static db_imp search_chain(db_class *cls, db_selector selector)
 {
-    return db_search_chain(cls, selector, probe_cache, search_class);
+    return db_search_chain(cls, selector, probe_quickly, search_class);
 }
 
 static void fill(db_class *cls, db_selector selector, db_imp imp)
@@ -146,6 +144,11 @@ static void invalidate(db_runtime *runtime, const struct db_change *change)
     }
 }
 
+static void compute_empty_cache(uintptr_t words[2])
+{
+    words[0] = cache_word(EMPTY_CACHE);
+}
+
 static bool prelink_class(db_class *cls)
 {
     struct db_lists lists = db_list_array_view(&cls->base[DB_METHODS]);
@@ -154,7 +157,7 @@ static bool prelink_class(db_class *cls)
 
 static void release_class(db_class *cls)
 {
-    replace_cache(cls, empty_cache);
+    replace_cache(cls, EMPTY_CACHE);
     replace_index(cls, NULL);
 }
 
@@ -164,12 +167,15 @@ static void release(db_runtime *runtime)
 }
 
 DB_STRATEGY(tuned) = {
+    .version = DB_STRATEGY_VERSION,
     .name = "tuned",
     .summary = "one-word cuckoo caches over untouched lists; a change removes only what it names",
     .policy = DB_POLICY_HEADROOM,
     .context_bytes = sizeof(struct selector_table),
-    .empty_cache = {(uintptr_t)empty_cache + sizeof(struct cache)},
-    DB_ENTRY_POINTS(probe_cache),
+    .compute_empty_cache = compute_empty_cache,
+    .lookup = lookup,
+    .send = send,
+    .cached = cached,
     .fill = fill,
     .invalidate = invalidate,
     .search_class = search_class,

@@ -60,10 +60,11 @@ struct db_strategy {
     const char *name, *summary;
     db_policy policy;
     enum db_rules rules;
-    size_t context_bytes;     // zeroed for each runtime; see db_context
-    uintptr_t empty_cache[2]; // what every class's `cache` starts as
+    size_t context_bytes;                            // zeroed for each runtime; see db_context
+    uintptr_t empty_cache[2];                        // what every class's `cache` starts as
+    void (*compute_empty_cache)(uintptr_t words[2]); // the same, for words that are not constants
 
-    // The entry points, made by DB_DEFINE_ENTRY_POINTS.
+    // The entry points. DB_DEFINE_ENTRY_POINTS makes them from one probe, or they can be written out.
     db_imp (*lookup)(db_object *receiver, db_selector selector);
     db_imp send; // objc_msgSend: looks up and jumps to the body
     db_imp (*cached)(const db_class *cls, db_selector selector, size_t *probes);
@@ -238,8 +239,8 @@ DB_INLINE db_imp db_search_chain(db_class *cls, db_selector selector, db_probe *
 db_imp db_lookup_miss(db_object *receiver, db_selector selector);
 uintptr_t db_send_miss(db_object *receiver, db_selector selector, uintptr_t argument);
 
-// Makes the entry points from a DB_INLINE db_probe. Every strategy gets the same code around its probe, at
-// the same alignment, so that they differ only by design. Name them with DB_ENTRY_POINTS(probe).
+// Makes the entry points from a DB_INLINE db_probe, aligned as every built-in strategy's are. Name them with
+// DB_ENTRY_POINTS(probe).
 #define DB_DEFINE_ENTRY_POINTS(probe)                                                                        \
     __attribute__((aligned(64))) static db_imp probe##_lookup(db_object *receiver, db_selector selector)     \
     {                                                                                                        \
@@ -249,8 +250,8 @@ uintptr_t db_send_miss(db_object *receiver, db_selector selector, uintptr_t argu
             return imp;                                                                                      \
         return db_lookup_miss(receiver, selector);                                                           \
     }                                                                                                        \
-    __attribute__((aligned(64))) static uintptr_t probe##_send(                                      \
-        db_object *receiver, db_selector selector, uintptr_t argument)                                       \
+    __attribute__((aligned(64))) static uintptr_t probe##_send(db_object *receiver, db_selector selector,    \
+                                                               uintptr_t argument)                           \
     {                                                                                                        \
         db_imp imp;                                                                                          \
         size_t probes = 0;                                                                                   \

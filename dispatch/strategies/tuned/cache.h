@@ -15,31 +15,32 @@ enum {
 
 #define IMP_LIMIT ((uintptr_t)1 << TAG_SHIFT)
 
-// The mask is in the table, so one pointer publishes both. A class points at the entries.
 struct cache {
     uint32_t mask, count;
     _Atomic uintptr_t entries[];
 };
 
-// A cache with one empty slot.
-static const uintptr_t empty_cache[2];
+static const uintptr_t one_empty_slot[2];
+#define EMPTY_CACHE ((const struct cache *)one_empty_slot)
 
 // Kept in memory, so that the hit path can test against it in one instruction.
 __attribute__((used)) static uintptr_t imp_limit = IMP_LIMIT;
 
-DB_INLINE _Atomic uintptr_t *entries_of(const db_class *cls)
+// A class's first cache word holds the address of the entries above the low 16 bits of the mask, so that one
+// load gives a reader both.
+DB_INLINE uintptr_t cache_word(const struct cache *cache)
 {
-    return (_Atomic uintptr_t *)atomic_load_explicit(&cls->cache[0], memory_order_acquire);
+    return (uintptr_t)cache->entries << 16 | (uint16_t)cache->mask;
 }
 
-DB_INLINE struct cache *cache_around(_Atomic uintptr_t *entries)
+DB_INLINE uintptr_t load_cache_word(const db_class *cls)
 {
-    return (struct cache *)entries - 1;
+    return atomic_load_explicit(&cls->cache[0], memory_order_acquire);
 }
 
 DB_INLINE struct cache *cache_of(const db_class *cls)
 {
-    return cache_around(entries_of(cls));
+    return (struct cache *)(load_cache_word(cls) >> 16) - 1;
 }
 
 DB_INLINE uintptr_t entry_at(const struct cache *cache, uint32_t slot)
@@ -62,17 +63,38 @@ DB_INLINE uint32_t second_slot(const struct cache *cache, db_selector selector)
     return (uint32_t)(selector >> SECOND_SLOT_SHIFT) & cache->mask;
 }
 
+// The IMP if the slot holds the selector, and otherwise at least IMP_LIMIT. It reaches only the first 65,536
+// slots; the rest of a larger table is left to probe_cache.
+DB_INLINE uintptr_t read_slot(uintptr_t word, db_selector selector, unsigned slot_shift)
+{
+    _Atomic uintptr_t *entries = (_Atomic uintptr_t *)(word >> 16);
+    uint32_t slot = (uint32_t)selector >> slot_shift & (uint16_t)word;
+    return atomic_load_explicit(&entries[slot], memory_order_acquire) ^ selector;
+}
+
+DB_INLINE uintptr_t smaller_of(uintptr_t one, uintptr_t other)
+{
+    return one < other ? one : other;
+}
+
 DB_INLINE bool probe_cache(const db_class *cls, db_selector selector, db_imp *imp, size_t *probes)
 {
-    _Atomic uintptr_t *entries = entries_of(cls);
-    uint32_t first = first_slot(cache_around(entries), selector);
-    uint32_t second = second_slot(cache_around(entries), selector);
-    uintptr_t one = atomic_load_explicit(&entries[first], memory_order_acquire) ^ selector;
-    uintptr_t other = atomic_load_explicit(&entries[second], memory_order_acquire) ^ selector;
-    uintptr_t smaller = one < other ? one : other;
+    const struct cache *cache = cache_of(cls);
+    uintptr_t found = smaller_of(entry_at(cache, first_slot(cache, selector)) ^ selector,
+                                 entry_at(cache, second_slot(cache, selector)) ^ selector);
     *probes += 2;
-    *imp = (db_imp)smaller;
-    return smaller < imp_limit;
+    *imp = (db_imp)found;
+    return found < IMP_LIMIT;
+}
+
+// Misses nothing in a table of the usual size, and need not wait for its header.
+DB_INLINE bool probe_quickly(const db_class *cls, db_selector selector, db_imp *imp, size_t *probes)
+{
+    uintptr_t word = load_cache_word(cls);
+    uintptr_t found = smaller_of(read_slot(word, selector, 0), read_slot(word, selector, SECOND_SLOT_SHIFT));
+    *probes += 2;
+    *imp = (db_imp)found;
+    return found < imp_limit;
 }
 
 static size_t cache_bytes(size_t slots)
@@ -88,10 +110,10 @@ static struct cache *allocate_cache(db_runtime *runtime, uint32_t slots)
     return cache;
 }
 
-static void replace_cache(db_class *cls, const void *cache)
+static void replace_cache(db_class *cls, const struct cache *cache)
 {
     struct cache *old = cache_of(cls);
-    atomic_store_explicit(&cls->cache[0], (uintptr_t)cache + sizeof(struct cache), memory_order_release);
+    atomic_store_explicit(&cls->cache[0], cache_word(cache), memory_order_release);
     if (old->mask)
         db_shared_retire(cls->runtime, old, cache_bytes((size_t)old->mask + 1));
 }
@@ -191,5 +213,5 @@ static void flush_cache(db_class *cls)
     if (cache->count)
         DB_OBSERVE(cls->runtime, DB_EVENT_CACHE_FLUSHED, .cls = cls);
     cls->state->strategy_bits = cache->mask + 1;
-    replace_cache(cls, empty_cache);
+    replace_cache(cls, EMPTY_CACHE);
 }

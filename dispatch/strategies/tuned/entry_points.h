@@ -1,0 +1,47 @@
+// tuned's hit paths. On x86-64 a hit stays within one 64-byte line of code; crossing it costs a cycle.
+#pragma once
+
+#include "cache.h"
+
+static db_imp cached(const db_class *cls, db_selector selector, size_t *probes)
+{
+    db_imp imp;
+    return probe_cache(cls, selector, &imp, probes) ? imp : NULL;
+}
+
+__attribute__((noinline)) static db_imp lookup_further(db_object *receiver, db_selector selector)
+{
+    size_t probes = 0;
+    bool is_large = receiver && (uint16_t)load_cache_word(receiver->isa) == UINT16_MAX;
+    db_imp imp = DB_UNLIKELY(is_large) ? cached(receiver->isa, selector, &probes) : NULL;
+    return imp ? imp : db_lookup_miss(receiver, selector);
+}
+
+__attribute__((noinline)) static uintptr_t send_further(db_object *receiver, db_selector selector,
+                                                        uintptr_t argument)
+{
+    return lookup_further(receiver, selector)(receiver, selector, argument);
+}
+
+__attribute__((aligned(64))) static db_imp lookup(db_object *receiver, db_selector selector)
+{
+    db_imp imp;
+    size_t probes = 0;
+    if (DB_LIKELY(receiver) && DB_LIKELY(probe_quickly(receiver->isa, selector, &imp, &probes)))
+        return imp;
+    return lookup_further(receiver, selector);
+}
+
+// A send is mostly the wait for a mispredicted jump's target. Most entries are in their first slot, so here
+// trying the slots in turn is worth a branch: the target arrives sooner.
+__attribute__((aligned(64))) static uintptr_t send(db_object *receiver, db_selector selector,
+                                                   uintptr_t argument)
+{
+    if (DB_LIKELY(receiver)) {
+        uintptr_t word = load_cache_word(receiver->isa), found = read_slot(word, selector, 0);
+        if (DB_LIKELY(found < imp_limit) ||
+            (found = read_slot(word, selector, SECOND_SLOT_SHIFT)) < imp_limit)
+            return ((db_imp)found)(receiver, selector, argument);
+    }
+    return send_further(receiver, selector, argument);
+}
