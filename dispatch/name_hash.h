@@ -19,17 +19,16 @@ enum {
 #define MAY_READ_PAST_NAMES true
 #endif
 
-DB_INLINE uint64_t load_word(const void *address)
+DB_INLINE uint64_t fold_block(const char *block, const char *mask, uint64_t seed)
 {
-    uint64_t word;
-    memcpy(&word, address, sizeof word);
-    return word;
-}
-
-DB_INLINE uint64_t mix_words(const char *bytes, const char *mask, uint64_t first_key, uint64_t second_key)
-{
-    __uint128_t product = (__uint128_t)((load_word(bytes) & load_word(mask)) ^ first_key) *
-                          ((load_word(bytes + 8) & load_word(mask + 8)) ^ second_key);
+    pair_vector sum = (pair_vector)(load_vector(block) & load_vector(mask)) +
+                      (pair_vector)(load_vector(block + 16) & load_vector(mask + 16)) *
+                          (pair_vector){0x9E37, 0x79B9, 0x7F4B, 0x7C15, 0xBF59, 0x476D, 0x1CE5, 0xE5B9} +
+                      (pair_vector)(load_vector(block + 32) & load_vector(mask + 32)) *
+                          (pair_vector){0xC2B3, 0xAE3D, 0x27D5, 0xEB4F, 0xFF51, 0xAFD7, 0xED55, 0x8CCD};
+    uint64_t words[2];
+    memcpy(words, &sum, sizeof words);
+    __uint128_t product = (__uint128_t)(words[0] ^ seed) * (words[1] ^ UINT64_C(0xD6E8FEB86659FD93));
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
@@ -52,10 +51,8 @@ DB_INLINE uint64_t db_name_hash(const char *name)
                         (uint64_t)bytes_equal(load_vector(block + 32), 0) << 32;
         uint32_t length = first_lane(ends | UINT64_C(1) << HASH_BLOCK_BYTES);
         const char *mask = (const char *)ones_then_zeros + (HASH_BLOCK_BYTES - length);
-        hash = mix_words(block, mask, hash, UINT64_C(0xD6E8FEB86659FD93)) +
-               mix_words(block + 16, mask + 16, UINT64_C(0xBF58476D1CE4E5B9), UINT64_C(0x94D049BB133111EB)) +
-               mix_words(block + 32, mask + 32, UINT64_C(0xC2B2AE3D27D4EB4F), UINT64_C(0xFF51AFD7ED558CCD));
+        hash = fold_block(block, mask, hash);
         if (DB_LIKELY(ends))
-            return (hash ^ hash >> 32) * UINT64_C(0xC4CEB9FE1A85EC53) ^ hash >> 40;
+            return hash;
     }
 }

@@ -8,7 +8,6 @@
 #include "tuned/method_index.h"
 
 enum {
-    REGISTRATION_BATCH = 32,
     MOST_STALE_SELECTORS = 8 // past this, flushing is cheaper than probing for each
 };
 
@@ -20,7 +19,8 @@ DB_INLINE const char *selector_name(db_runtime *runtime, db_selector selector)
 static db_selector find_selector(db_runtime *runtime, const char *name)
 {
     uint64_t hash = db_name_hash(name);
-    uint32_t slot, number = find_number(db_context(runtime), name, hash, &slot);
+    const struct selector_table *table = db_context(runtime);
+    uint32_t number = find_number(table, table->segment_count, name, hash);
     return number ? make_selector(number, fingerprint_of_hash(hash)) : 0;
 }
 
@@ -35,65 +35,48 @@ static void flush_small_caches(db_runtime *runtime, uint32_t old_number_limit)
             flush_cache(cls);
 }
 
-// Hashing a batch first lets the table's cache misses overlap. Returns how many it replaced.
-static size_t register_batches(db_runtime *runtime, db_selector *references, size_t count, size_t expected)
-{
-    struct selector_table *table = db_context(runtime);
-    for (size_t done = 0; done < count;) {
-        size_t batch = count - done < REGISTRATION_BATCH ? count - done : REGISTRATION_BATCH;
-        uint64_t hashes[REGISTRATION_BATCH];
-        for (size_t index = 0; index < batch; index++) {
-            hashes[index] = db_name_hash((const char *)references[done + index]);
-            uint32_t group = home_group(table->segments, hashes[index]);
-            __builtin_prefetch((void *)((uintptr_t)table->segments->marks + group));
-            __builtin_prefetch((void *)((uintptr_t)table->segments->names + group * sizeof(uint32_t)));
-        }
-        for (size_t index = 0; index < batch; index++, done++) {
-            uint32_t number = register_name(db_runtime_heap(runtime), table, (const char *)references[done],
-                                            hashes[index], expected - done);
-            if (!number)
-                return done;
-            references[done] = make_selector(number, fingerprint_of_hash(hashes[index]));
-        }
-    }
-    return count;
-}
-
 static bool register_references(db_runtime *runtime, db_selector *references, size_t count, size_t expected)
 {
     uint32_t old_number_limit = ((struct selector_table *)db_context(runtime))->number_limit;
-    size_t done = register_batches(runtime, references, count, expected);
+    size_t done = register_names(db_runtime_heap(runtime), db_context(runtime), references, count, expected);
     flush_small_caches(runtime, old_number_limit);
     for (size_t index = 0; done < count && index < done; index++)
         references[index] = (db_selector)selector_name(runtime, references[index]);
     return done == count;
 }
 
-DB_INLINE db_method *search_named(db_class *cls, db_selector selector, const char *name)
+static db_method *search_class(db_class *cls, db_selector selector)
 {
     DB_OBSERVE(cls->runtime, DB_EVENT_INDEX_SEARCHED, .cls = cls, .selector = selector);
-    return search_index(cls, fingerprint_of(selector), name);
+    return search_index(cls, fingerprint_of(selector), selector_name(cls->runtime, selector));
 }
 
-DB_INLINE db_method *search_class(db_class *cls, db_selector selector)
-{
-    return search_named(cls, selector, selector_name(cls->runtime, selector));
-}
-
+// db_search_chain, with the name fetched once and no events on the way.
 static db_imp search_chain(db_class *cls, db_selector selector)
 {
-    return db_search_chain(cls, selector, probe_quickly, search_class);
+    if (db_is_observed(cls->runtime))
+        return db_search_chain(cls, selector, probe_quickly, search_class);
+    const struct selector_table *table = db_context(cls->runtime);
+    const char *name = name_of_number(table, number_of(selector));
+    __builtin_prefetch(mark_of_number(table, number_of(selector)), 1); // for the fill that follows
+    db_imp imp;
+    size_t probes = 0;
+    do {
+        const db_method *method = search_index(cls, fingerprint_of(selector), name);
+        if (method)
+            return method->imp;
+        if (!(cls = cls->superclass))
+            return db_forward;
+    } while (!probe_quickly(cls, selector, &imp, &probes));
+    return imp;
 }
 
 static void fill(db_class *cls, db_selector selector, db_imp imp)
 {
-    db_imp present;
-    size_t probes = 0;
-    if (DB_UNLIKELY((uintptr_t)imp >= IMP_LIMIT || probe_cache(cls, selector, &present, &probes)))
-        return;
     const struct selector_table *table = db_context(cls->runtime);
     *mark_of_number(table, number_of(selector)) |= WAS_CACHED;
-    insert_entry(table, cls, selector, imp);
+    if (DB_LIKELY((uintptr_t)imp < IMP_LIMIT))
+        insert_entry(table, cls, selector, imp);
 }
 
 // The name's selector if any cache has ever held it, else 0.

@@ -72,11 +72,6 @@ DB_INLINE uintptr_t read_slot(uintptr_t word, db_selector selector, unsigned slo
     return atomic_load_explicit(&entries[slot], memory_order_acquire) ^ selector;
 }
 
-DB_INLINE uintptr_t smaller_of(uintptr_t one, uintptr_t other)
-{
-    return one < other ? one : other;
-}
-
 DB_INLINE bool probe_cache(const db_class *cls, db_selector selector, db_imp *imp, size_t *probes)
 {
     const struct cache *cache = cache_of(cls);
@@ -130,47 +125,60 @@ DB_INLINE db_selector selector_in(const struct selector_table *selectors, const 
                                      : 0);
 }
 
-// Each entry keeps its choice of slot, and only gains an index bit, so doubling meets no collision.
+// Where an entry goes in a table twice the size. It keeps its choice of slot and only gains an index bit, so
+// doubling meets no collision.
+DB_INLINE uint32_t doubled_slot(const struct selector_table *selectors, const struct cache *old,
+                                uint32_t slot, uintptr_t entry, uint32_t new_bit)
+{
+    uint32_t tag = (uint32_t)(entry >> TAG_SHIFT), first = first_slot_of_tag(tag),
+             second = second_slot_of_tag(tag);
+    if (DB_UNLIKELY(new_bit > UINT16_MAX)) {
+        db_selector selector = selector_in(selectors, old, slot, entry, new_bit);
+        first = (uint32_t)selector;
+        second = (uint32_t)(selector >> SECOND_SLOT_SHIFT);
+    }
+    return slot | (slot_like(first, second, slot) & new_bit);
+}
+
 static struct cache *double_cache(const struct selector_table *selectors, db_class *cls)
 {
     const struct cache *old = cache_of(cls);
-    struct cache *cache = old->mask < INT32_MAX ? allocate_cache(cls->runtime, 2 * (old->mask + 1)) : NULL;
+    uint32_t slots = old->mask + 1;
+    struct cache *cache = slots <= INT32_MAX ? allocate_cache(cls->runtime, 2 * slots) : NULL;
     if (!cache)
         return NULL;
     cache->count = old->count;
-    for (uint32_t slot = 0, mask = old->mask; slot <= mask; slot++) {
+    for (uint32_t slot = 0; slot < slots; slot++) {
         uintptr_t entry = entry_at(old, slot);
-        uint64_t slots = DB_LIKELY(mask < UINT16_MAX) ? slots_of_tag((uint32_t)(entry >> TAG_SHIFT))
-                                                      : selector_in(selectors, old, slot, entry, cache->mask);
-        set_entry(cache, slot | (slot_like(slots, slot) & (mask + 1)), entry);
+        set_entry(cache, doubled_slot(selectors, old, slot, entry, slots), entry);
     }
     replace_cache(cls, cache);
     return cache;
 }
 
 // Places *entry, moving others aside. If one is left over, returns false with it and its selector.
-DB_INLINE bool place_entry(const struct selector_table *selectors, struct cache *cache, db_selector *selector,
-                           uintptr_t *entry)
+static bool displace_entries(const struct selector_table *selectors, struct cache *cache,
+                             db_selector *selector, uintptr_t *entry)
 {
-    uint32_t first = first_slot(cache, *selector), second = second_slot(cache, *selector);
-    uint32_t slot = entry_at(cache, first) ? second : first;
-    for (uint32_t moves = 0;; moves++) {
+    uint32_t slot = first_slot(cache, *selector);
+    slot = entry_at(cache, slot) ? second_slot(cache, *selector) : slot;
+    for (uint32_t moves = 0; moves <= MOST_MOVES && moves <= cache->count; moves++) {
         uintptr_t displaced = entry_at(cache, slot);
         set_entry(cache, slot, *entry);
-        if (DB_LIKELY(!displaced)) {
+        if (!displaced) {
             cache->count++;
             return true;
         }
         *entry = displaced;
         *selector = selector_in(selectors, cache, slot, displaced, cache->mask);
-        if (moves == MOST_MOVES || moves > cache->count)
-            return false;
         slot ^= first_slot(cache, *selector) ^ second_slot(cache, *selector);
     }
+    return false;
 }
 
-static void insert_entry(const struct selector_table *selectors, db_class *cls, db_selector selector,
-                         db_imp imp)
+// Two choices of slot run out at about half full. Until an entry needs another to move, fuller is fine.
+__attribute__((noinline)) static void insert_with_effort(const struct selector_table *selectors,
+                                                         db_class *cls, db_selector selector, uintptr_t entry)
 {
     struct cache *cache = cache_of(cls);
     if (!cache->mask) {
@@ -179,14 +187,28 @@ static void insert_entry(const struct selector_table *selectors, db_class *cls, 
         if (!(cache = allocate_cache(cls->runtime, slots > before_flush ? slots : before_flush)))
             return;
         replace_cache(cls, cache);
-    } else if (cache->count > cache->mask / 2 && !(cache = double_cache(selectors, cls))) {
+    } else if (cache->count > (uint64_t)cache->mask * 9 / 16 && !(cache = double_cache(selectors, cls))) {
         return;
     }
-    uintptr_t entry = (uintptr_t)imp ^ selector;
-    while (!place_entry(selectors, cache, &selector, &entry) && cache->count >= cache->mask / SPARSEST &&
+    while (!displace_entries(selectors, cache, &selector, &entry) && cache->count >= cache->mask / SPARSEST &&
            (cache = double_cache(selectors, cls)))
-        if (cache->mask > UINT16_MAX)
-            selector = selector_in(selectors, cache, (uint32_t)selector, entry, cache->mask);
+        selector = selector_in(selectors, cache, (uint32_t)selector, entry, cache->mask);
+}
+
+DB_INLINE void insert_entry(const struct selector_table *selectors, db_class *cls, db_selector selector,
+                            db_imp imp)
+{
+    struct cache *cache = cache_of(cls);
+    uint32_t first = first_slot(cache, selector), second = second_slot(cache, selector);
+    uintptr_t in_first = entry_at(cache, first), in_second = entry_at(cache, second);
+    if (DB_UNLIKELY(smaller_of(in_first ^ selector, in_second ^ selector) < IMP_LIMIT))
+        return;
+    if (DB_UNLIKELY(smaller_of(in_first, in_second) | !cache->mask)) {
+        insert_with_effort(selectors, cls, selector, (uintptr_t)imp ^ selector);
+        return;
+    }
+    set_entry(cache, in_first ? second : first, (uintptr_t)imp ^ selector);
+    cache->count++;
 }
 
 // Removes the selector's entry; if `only_imp` is given, only if that is its answer.

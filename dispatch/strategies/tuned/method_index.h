@@ -22,7 +22,7 @@ struct method_index {
     uint32_t list_count; // the oldest lists, which it covers
     uint32_t count, capacity;
     uint8_t searches; // or HASHED
-    bool is_current; // no list has been attached since it was last brought up to date
+    bool is_current;  // no list has been attached since it was last brought up to date
     _Alignas(8) uint16_t fingerprints[];
 };
 
@@ -74,7 +74,8 @@ DB_INLINE bool is_named(const db_method *method, const char *name)
 // The slot that holds the name, or the empty one where it would go.
 DB_INLINE uint32_t find_hashed(struct method_index *index, uint16_t fingerprint, const char *name)
 {
-    uint32_t group = (uint32_t)((uint64_t)fingerprint * (index->capacity / HASHED_GROUP) >> 16) * HASHED_GROUP;
+    uint32_t group =
+        (uint32_t)((uint64_t)fingerprint * (index->capacity / HASHED_GROUP) >> 16) * HASHED_GROUP;
     for (;; group = group + HASHED_GROUP < index->capacity ? group + HASHED_GROUP : 0) {
         const uint16_t *fingerprints = index->fingerprints + group;
         for (uint32_t alike = pairs_equal(fingerprints, fingerprints + LANES, fingerprint); alike;
@@ -95,7 +96,7 @@ static void put_hashed(struct method_index *index, uint16_t fingerprint, db_meth
     index->fingerprints[slot] = fingerprint;
 }
 
-static void convert_to_hashed(db_class *cls, struct db_lists lists)
+__attribute__((noinline)) static void convert_to_hashed(db_class *cls, struct db_lists lists)
 {
     const struct method_index *scanned = index_of(cls);
     struct method_index *hashed = allocate_index(cls, (size_t)scanned->count * 3 / 2 + 1, true);
@@ -142,7 +143,7 @@ static struct method_index *make_room(db_class *cls, struct db_lists lists)
     return index;
 }
 
-static struct method_index *update_index(db_class *cls, struct db_lists lists)
+__attribute__((noinline)) static struct method_index *update_index(db_class *cls, struct db_lists lists)
 {
     struct method_index *index = make_room(cls, lists);
     for (; index && index->list_count < lists.count; index->list_count++) {
@@ -160,9 +161,11 @@ static struct method_index *update_index(db_class *cls, struct db_lists lists)
     return index;
 }
 
-DB_INLINE db_method *method_at(struct db_lists lists, uint32_t position)
+DB_INLINE db_method *method_at(const db_class *cls, size_t position)
 {
-    void *const *item = lists.items;
+    if (!cls->state->attached)
+        return &((db_method_list *)cls->base[DB_METHODS].word)->methods[position];
+    void *const *item = db_class_lists(cls, DB_METHODS).items;
     for (; position >= ((db_method_list *)*item)->count; item++)
         position -= ((db_method_list *)*item)->count;
     return &((db_method_list *)*item)->methods[position];
@@ -172,26 +175,24 @@ DB_INLINE db_method *method_at(struct db_lists lists, uint32_t position)
 DB_INLINE db_method *scan_index(db_class *cls, const struct method_index *index, uint16_t fingerprint,
                                 const char *name)
 {
-    uint32_t first = index->capacity - index->count, last_group = index->capacity - LANES;
-    uint32_t group = first / LANES * LANES;
+    const uint16_t *all = index->fingerprints;
+    size_t capacity = index->capacity, last = capacity - LANES, group = 0;
     do {
-        const uint16_t *at[4];
-#pragma GCC unroll 4
-        for (uint32_t vector = 0; vector < 4; vector++)
-            at[vector] = index->fingerprints +
-                         (group + vector * LANES < last_group ? group + vector * LANES : last_group);
-        uint32_t alike = pairs_equal(at[0], at[1], fingerprint) | pairs_equal(at[2], at[3], fingerprint) << 16;
-        for (; alike && group + first_lane(alike) < index->capacity; alike = without_first(alike)) {
-            db_method *method = method_at(db_class_lists(cls, DB_METHODS), group + first_lane(alike) - first);
+        uint32_t alike = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint) |
+                         pairs_equal(all + smaller_of(group + 2 * LANES, last),
+                                     all + smaller_of(group + 3 * LANES, last), fingerprint)
+                             << 16;
+        for (; alike && group + first_lane(alike) < capacity; alike = without_first(alike)) {
+            db_method *method = method_at(cls, group + first_lane(alike) - (capacity - index->count));
             if (DB_LIKELY(is_named(method, name)))
                 return method;
         }
-    } while ((group += SCANNED_AT_ONCE) < index->capacity);
+    } while ((group += SCANNED_AT_ONCE) < capacity);
     return NULL;
 }
 
 // With no memory for an index, the answer must still be right.
-static db_method *scan_names(struct db_lists lists, const char *name)
+__attribute__((noinline)) static db_method *scan_names(struct db_lists lists, const char *name)
 {
     for (size_t item = 0; item < lists.count; item++) {
         db_method_list *list = lists.items[item];

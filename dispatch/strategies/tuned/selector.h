@@ -20,6 +20,11 @@ enum {
     NUMBERS_PER_TAG_CYCLE = 1 << 16
 };
 
+DB_INLINE uintptr_t smaller_of(uintptr_t one, uintptr_t other)
+{
+    return one < other ? one : other;
+}
+
 DB_INLINE uint16_t fingerprint_of_hash(uint64_t hash)
 {
     uint16_t fingerprint = (uint16_t)(hash >> 8);
@@ -31,37 +36,48 @@ DB_INLINE uint16_t fingerprint_of(db_selector selector)
     return (uint16_t)(selector >> FINGERPRINT_SHIFT);
 }
 
-// Both slots of the tag's lowest number. Numbers are already scattered by their names' hashes, all but the low
-// four bits, so this can be cheap.
-DB_INLINE uint32_t slots_of_tag(uint32_t tag)
+// The slots of the tag's lowest number. Numbers are already scattered by their names' hashes, all but the low
+// four bits, so these can be cheap.
+DB_INLINE uint32_t first_slot_of_tag(uint32_t tag)
 {
-    uint32_t first = tag ^ tag >> 4, second = tag * 0x9E3779B1U >> 17;
-    return (2 * second + (~first & 1)) << SECOND_SLOT_SHIFT | first;
+    return tag ^ tag >> 4;
 }
 
-// Of the two slots in a selector's bits, the one that is odd or even like `slot`, with the bits above it.
-DB_INLINE uint32_t slot_like(uint64_t slots, uint32_t slot)
+DB_INLINE uint32_t second_slot_of_tag(uint32_t tag)
 {
-    return (uint32_t)(slots >> ((slots ^ slot) & 1) * SECOND_SLOT_SHIFT);
+    return (tag * 0x9E3779B1U >> 16 | 1) ^ (first_slot_of_tag(tag) & 1);
+}
+
+// The one of the two that is odd or even like `slot`.
+DB_INLINE uint32_t slot_like(uint32_t first, uint32_t second, uint32_t slot)
+{
+    return first ^ ((first ^ second) & -((first ^ slot) & 1));
 }
 
 DB_INLINE db_selector make_selector(uint32_t number, uint16_t fingerprint)
 {
-    uint32_t cycle = number / NUMBERS_PER_TAG_CYCLE;
-    return (db_selector)number << TAG_SHIFT | (db_selector)fingerprint << FINGERPRINT_SHIFT |
-           (slots_of_tag((uint16_t)number) ^ cycle * (2 | 2 << SECOND_SLOT_SHIFT));
+    uint32_t tag = (uint16_t)number, cycle = number / NUMBERS_PER_TAG_CYCLE;
+    uint32_t slots = second_slot_of_tag(tag) << SECOND_SLOT_SHIFT | first_slot_of_tag(tag);
+    return (db_selector)tag << TAG_SHIFT | (db_selector)fingerprint << FINGERPRINT_SHIFT |
+           (slots ^ cycle * (2 | 2 << SECOND_SLOT_SHIFT));
+}
+
+// `offset` is what the rest of the number did to a slot of the tag's lowest number.
+DB_INLINE uint32_t number_from(uint32_t tag, uint32_t offset)
+{
+    return tag + (uint16_t)offset * (NUMBERS_PER_TAG_CYCLE / 2U);
+}
+
+DB_INLINE uint32_t number_of(db_selector selector)
+{
+    uint32_t tag = (uint32_t)(selector >> TAG_SHIFT);
+    return number_from(tag, (uint32_t)selector ^ first_slot_of_tag(tag));
 }
 
 // The number of the selector with this tag that has `slot` as one of its two, in a table with this mask.
 DB_INLINE uint32_t number_at(uint32_t tag, uint32_t slot, uint32_t mask)
 {
-    uint32_t lowest = slot_like(slots_of_tag(tag), slot);
-    return tag + (uint16_t)((lowest ^ slot) & mask) / 2U * NUMBERS_PER_TAG_CYCLE;
-}
-
-DB_INLINE uint32_t number_of(db_selector selector)
-{
-    return number_at((uint32_t)(selector >> TAG_SHIFT), (uint32_t)selector, UINT16_MAX);
+    return number_from(tag, (slot_like(first_slot_of_tag(tag), second_slot_of_tag(tag), slot) ^ slot) & mask);
 }
 
 DB_INLINE uint32_t fewest_slots(uint32_t number_limit)

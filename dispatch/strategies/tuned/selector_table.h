@@ -12,6 +12,7 @@ enum {
     SMALLEST_SEGMENT = 256,
     MOST_SEGMENTS = 23, // the numbers then fill 30 bits
     MOST_NUMBERS = 1 << 30,
+    REGISTRATION_BATCH = 32,
     WAS_CACHED = 0x80, // in a slot's mark; the other bits are hash, and 0 for no selector
 
     // A squeezed address is the index of an aligned window of the address space, and an offset in it.
@@ -64,15 +65,9 @@ static bool move_to_window(db_heap *heap, struct selector_table *table, uintptr_
     return true;
 }
 
-DB_INLINE bool squeeze_address(db_heap *heap, struct selector_table *table, const char *name,
-                               uint32_t *squeezed)
+DB_INLINE uintptr_t window_of(const char *name)
 {
-    uintptr_t offset = (uintptr_t)name % (1U << WINDOW_BITS), window = (uintptr_t)name - offset;
-    if (DB_UNLIKELY(!table->windows || table->windows[table->last_window] != window) &&
-        !move_to_window(heap, table, window))
-        return false;
-    *squeezed = table->last_window << WINDOW_BITS | (uint32_t)offset;
-    return true;
+    return (uintptr_t)name >> WINDOW_BITS << WINDOW_BITS;
 }
 
 DB_INLINE uint8_t mark_of_hash(uint64_t hash)
@@ -107,13 +102,13 @@ DB_INLINE bool find_in_segment(const struct selector_table *table, const struct 
     }
 }
 
-// The name's number, or 0 with *slot set to where it would go in the last segment.
-DB_INLINE uint32_t find_number(const struct selector_table *table, const char *name, uint64_t hash,
-                               uint32_t *slot)
+// The name's number if it is in one of the oldest segments, or 0.
+static uint32_t find_number(const struct selector_table *table, uint32_t segment_count, const char *name,
+                            uint64_t hash)
 {
-    for (uint32_t index = 0; index < table->segment_count; index++)
-        if (find_in_segment(table, &table->segments[index], name, hash, slot))
-            return table->segments[index].first_number + *slot;
+    for (uint32_t index = 0, slot; index < segment_count; index++)
+        if (find_in_segment(table, &table->segments[index], name, hash, &slot))
+            return table->segments[index].first_number + slot;
     return 0;
 }
 
@@ -163,24 +158,68 @@ static bool add_segment(db_heap *heap, struct selector_table *table, size_t expe
     return true;
 }
 
-// Returns 0 when out of memory. `expected` is how many names may be on their way, this one included.
-DB_INLINE uint32_t register_name(db_heap *heap, struct selector_table *table, const char *name, uint64_t hash,
-                                 size_t expected)
+// Readies the table to take this new name. `expected` counts it and those on their way.
+static bool make_room_for(db_heap *heap, struct selector_table *table, const char *name, size_t expected)
 {
-    uint32_t slot = 0, number = find_number(table, name, hash, &slot);
-    if (number)
-        return number;
-    if (DB_UNLIKELY(!table->room)) {
-        if (!add_segment(heap, table, expected))
-            return 0;
-        find_in_segment(table, &table->segments[table->segment_count - 1], name, hash, &slot);
+    return (table->room || add_segment(heap, table, expected)) &&
+           move_to_window(heap, table, window_of(name));
+}
+
+// Replaces names by selectors until one needs make_room_for, and returns how many it replaced. Working on
+// copies of the table's fields keeps them in registers.
+DB_INLINE size_t register_run(struct selector_table *table, db_selector *references, const uint64_t *hashes,
+                              size_t count)
+{
+    const struct segment last = table->segments[table->segment_count - 1];
+    const uintptr_t window = table->windows[table->last_window];
+    const uint32_t window_bits = table->last_window << WINDOW_BITS, older_segments = table->segment_count - 1;
+    uint32_t room = table->room;
+    size_t done = 0;
+    for (; done < count; done++) {
+        const char *name = (const char *)references[done];
+        uint64_t hash = hashes[done];
+        uint32_t slot,
+            number = DB_UNLIKELY(older_segments) ? find_number(table, older_segments, name, hash) : 0;
+        if (!number) {
+            if (!find_in_segment(table, &last, name, hash, &slot)) {
+                if (DB_UNLIKELY(!room || window_of(name) != window))
+                    break;
+                room--;
+                last.marks[slot] = mark_of_hash(hash);
+                last.names[slot] = window_bits | (uint32_t)((uintptr_t)name - window);
+            }
+            number = last.first_number + slot;
+        }
+        references[done] = make_selector(number, fingerprint_of_hash(hash));
     }
-    const struct segment *segment = &table->segments[table->segment_count - 1];
-    if (!squeeze_address(heap, table, name, &segment->names[slot]))
+    table->room = room;
+    return done;
+}
+
+// Returns how many names it replaced by selectors: all, unless memory ran out. Hashing a batch first lets
+// the table's cache misses overlap.
+static size_t register_names(db_heap *heap, struct selector_table *table, db_selector *references,
+                             size_t count, size_t expected)
+{
+    if (!table->windows && !make_room_for(heap, table, (const char *)references[0], expected))
         return 0;
-    table->room--;
-    segment->marks[slot] = mark_of_hash(hash);
-    return segment->first_number + slot;
+    for (size_t done = 0; done < count;) {
+        size_t batch = count - done < REGISTRATION_BATCH ? count - done : REGISTRATION_BATCH;
+        uint64_t hashes[REGISTRATION_BATCH];
+        const struct segment first = table->segments[0];
+        for (size_t index = 0; index < batch; index++) {
+            hashes[index] = db_name_hash((const char *)references[done + index]);
+            __builtin_prefetch(first.marks + home_group(&first, hashes[index]));
+            __builtin_prefetch(first.names + home_group(&first, hashes[index]), 1);
+        }
+        for (const uint64_t *hash = hashes; batch;) {
+            size_t run = register_run(table, references + done, hash, batch);
+            done += run, hash += run, batch -= run;
+            if (batch && !make_room_for(heap, table, (const char *)references[done], expected - done))
+                return done;
+        }
+    }
+    return count;
 }
 
 static void release_selector_table(db_heap *heap, struct selector_table *table)
