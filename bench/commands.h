@@ -6,5 +6,5 @@
 
 typedef int command_function(int argc, char **argv, GError **error);
 
-__attribute__((weak)) command_function command_run, command_list, command_report, command_compare,
-    command_merge, command_explain, command_audit, command_import, command_record;
+command_function command_run, command_list, command_report, command_compare, command_merge, command_explain,
+    command_audit, command_import, command_record;

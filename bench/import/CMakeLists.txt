@@ -3,4 +3,3 @@ pkg_check_modules(PLIST REQUIRED IMPORTED_TARGET GLOBAL libplist-2.0)
 target_sources(bench PRIVATE binary.c bundles.c command.c link.c load_order.c macho.c pointers.c
                ../support/print.c)
 target_link_libraries(bench PUBLIC PkgConfig::PLIST)
-target_link_options(dispatchbench PRIVATE -Wl,--undefined=command_import)

@@ -1,5 +1,4 @@
 target_sources(bench PRIVATE child.c command.c convert.c)
-target_link_options(dispatchbench PRIVATE -Wl,--undefined=command_record)
 
 # Preloaded into other people's programs, which have no sanitizer's runtime. Their exceptions pass through it.
 add_library(dispatchbench-record MODULE preload/hooks.c preload/journal.c preload/sends.c)

@@ -2,4 +2,3 @@ pkg_check_modules(GSL REQUIRED IMPORTED_TARGET GLOBAL gsl)
 
 target_sources(bench PRIVATE format.c read.c result.c statistics.c write.c merge.c ../support/markdown.c)
 target_link_libraries(bench PRIVATE PkgConfig::GSL)
-target_link_options(dispatchbench PRIVATE LINKER:-u,command_merge)

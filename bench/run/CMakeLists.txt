@@ -4,7 +4,6 @@ target_sources(bench PRIVATE
   arguments.c catalog.c checks.c command_list.c command_run.c context.c field.c job.c launch.c output.c plan.c
   plugin.c process.c progress.c protocol.c rounds.c run.c timer.cc)
 target_link_libraries(bench PRIVATE PkgConfig::BENCHMARK ${CMAKE_DL_LIBS})
-target_link_options(dispatchbench PRIVATE LINKER:-u,command_run LINKER:-u,command_list)
 
 
 # Symbols are bound at start-up, so that no binding falls inside a measurement.
