@@ -26,11 +26,12 @@ static const char *describe_arguments(struct pool *pool, const json_t *arguments
     return text;
 }
 
-// A run that drew its seed repeats only if it is given that seed.
+// The seed is spelled out, so that the run repeats even if the default changes.
 static const char *describe_command(const struct machine *machine)
 {
     g_autoptr(json_t) command = json_copy(context_value(machine, "command"));
-    bool complete = json_array_size(command) == 0 || !context_value(machine, "seed");
+    bool complete =
+        !same(json_string_value(json_array_get(command, 1)), "run") || !context_value(machine, "seed");
     for (size_t index = 0; index < json_array_size(command); index++)
         complete |= g_str_has_prefix(json_string_value(json_array_get(command, index)), "--seed");
     if (!complete) {

@@ -229,7 +229,9 @@ static int compare_rows(const void *first, const void *second)
 static struct plot *row_plot(const struct topic *topic, GPtrArray *contest)
 {
     const struct result_case *first = first_case(contest);
-    bool memory = same(topic->metric, "memory") && same(first->unit, "bytes");
+    bool memory = false;
+    FOR_EACH (struct result_case, entry, contest)
+        memory |= same(entry->unit, "bytes") && json_object_get(entry->counts, "rewritten_bytes");
     g_autoptr(json_t) varied = json_pack("{sn}", "policy");
     struct plot *plot = plot_new(topic->machine, memory ? PLOT_BARS : PLOT_DOTS, first, varied);
     plot->part_names[0] = "heap (full colour)";

@@ -43,9 +43,9 @@ void append_markup(GString *output, const char *text)
 static void append_markdown_line(GString *output, const char *line)
 {
     size_t digits = strspn(line, "0123456789");
-    if (line[digits] && strchr(digits ? ".)" : " +-=", line[digits]) &&
-        !(digits && g_ascii_isalnum(line[digits + 1]))) {
-        g_string_append_printf(output, "%.*s&#%d;", (int)digits, line, line[digits]);
+    char sign = line[digits];
+    if (sign && strchr(digits ? ".)" : " +-=", sign) && (sign == ' ' || strchr(" -=", line[digits + 1]))) {
+        g_string_append_printf(output, "%.*s&#%d;", (int)digits, line, sign);
         line += digits + 1;
     }
     g_autofree char *escaped = markdown_text(line);

@@ -116,7 +116,7 @@ static void append_boundary(GString *page, enum block_kind previous, enum block_
 
 static void append_blocks(GString *page, const GPtrArray *blocks, const GPtrArray *drawings)
 {
-    static const char *const tags[] = {
+    static const char *const tags[BLOCK_PLOT + 1] = {
         [BLOCK_SECTION] = "h2", [BLOCK_HEADING] = "h3", [BLOCK_LEAD] = "p",  [BLOCK_PARAGRAPH] = "p",
         [BLOCK_NOTE] = "aside", [BLOCK_ITEM] = "li",    [BLOCK_CODE] = "pre"};
     enum block_kind previous = BLOCK_SECTION;

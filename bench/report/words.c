@@ -35,9 +35,8 @@ static const struct metric_words metrics[] = {
      "Loading the app's images and attaching its categories."},
     {"first_sends", "First sends", "Time for the whole app", "The first lookup of each distinct send."},
     {"memory", "Memory", "Memory once warm",
-     "The dark part of a bar is live heap. The pale part is method lists rewritten in place, whose pages a "
-     "real "
-     "process could otherwise share."},
+     "Live heap, plus method lists rewritten in place, whose pages a real process could otherwise share. In "
+     "a bar, which starts from zero, the lists are the pale part."},
     {"first_lookup", "First lookup", "Time per lookup",
      "The first lookup in a class, which pays for sorting or indexing its lists. A rising line is "
      "preparation "
