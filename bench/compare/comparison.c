@@ -97,7 +97,20 @@ static double per_operation(const struct result_case *entry, json_int_t count)
     return (double)count / (double)MAX(1, json_integer_value(json_object_get(entry->counts, "operations")));
 }
 
-static void compare_counts(struct row *row, struct gate gate)
+static bool addresses_vary(const struct comparison *comparison)
+{
+    return json_is_false(json_object_get(comparison->old->context, "fixed_addresses")) ||
+           json_is_false(json_object_get(comparison->new->context, "fixed_addresses"));
+}
+
+// Hash collisions follow addresses, so these two counts repeat only if the addresses do.
+static bool is_gated(const struct comparison *comparison, const char *count)
+{
+    bool follows_addresses = strcmp(count, "probes") == 0 || strcmp(count, "classes_visited") == 0;
+    return comparison->gate.counts && !(follows_addresses && addresses_vary(comparison));
+}
+
+static void compare_counts(const struct comparison *comparison, struct row *row)
 {
     const char *name;
     json_t *old;
@@ -108,7 +121,8 @@ static void compare_counts(struct row *row, struct gate gate)
             continue;
         struct count_change change = {name, json_integer_value(old), json_integer_value(new), false};
         double before = per_operation(row->old, change.old), after = per_operation(row->new, change.new);
-        change.regression = gate.counts && after - before > fabs(before) * gate.threshold;
+        change.regression =
+            is_gated(comparison, name) && after - before > fabs(before) * comparison->gate.threshold;
         row->regression |= change.regression;
         g_array_append_val(row->counts, change);
     }
@@ -129,13 +143,17 @@ struct comparison *comparison_new(const struct result *old, const struct result 
     *comparison = (struct comparison){old, new, gate, .rows = g_ptr_array_new_with_free_func(row_free),
                                       .notes = g_ptr_array_new_with_free_func(g_free)};
     note_contexts(comparison);
+    if (gate.counts && addresses_vary(comparison))
+        comparison_note(
+            comparison,
+            "probes and classes_visited are not gated, as a run could not turn address randomization off.");
 
     g_autoptr(GPtrArray) measured = g_ptr_array_new();
     for (size_t index = 0; index < new->cases->len; index++) {
         const struct result_case *entry = result_case_at(new, index);
         struct row *row = add_row(comparison, result_find(old, case_identity(entry)), entry);
         if (row->verdict == VERDICT_INCONCLUSIVE) {
-            compare_counts(row, gate);
+            compare_counts(comparison, row);
             g_ptr_array_add(measured, row);
         }
     }

@@ -177,15 +177,15 @@ static void print_summary(const struct comparison *comparison, bool markdown)
         g_autofree char *note = escape(comparison->notes->pdata[index], markdown);
         printf("- %s\n", note);
     }
+    if (markdown && comparison->notes->len > 0)
+        putchar('\n');
 }
 
 // A terminal shows the end of the output and a page its beginning, so that is where the summary goes.
 void comparison_print(const struct comparison *comparison, bool markdown, bool all)
 {
-    if (markdown) {
+    if (markdown)
         print_summary(comparison, markdown);
-        putchar('\n');
-    }
     size_t limit = markdown && !all ? MARKDOWN_ROWS : G_MAXSIZE;
     print_counts(comparison, true, markdown, limit);
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)

@@ -107,6 +107,14 @@ static json_t *join_commands(const json_t *first, const json_t *second)
     return joined;
 }
 
+// The whole can claim no more than its weakest part.
+static bool is_weaker(const char *key, const json_t *value, const json_t *known)
+{
+    return (strcmp(key, "interrupted") == 0 && json_is_true(value)) ||
+           (strcmp(key, "fixed_addresses") == 0 && json_is_false(value)) ||
+           (strcmp(key, "rounds") == 0 && json_integer_value(value) < json_integer_value(known));
+}
+
 static void join_contexts(json_t *merged, json_t *part)
 {
     g_autoptr(json_t) command =
@@ -118,8 +126,7 @@ static void join_contexts(json_t *merged, json_t *part)
         json_t *known = json_object_get(merged, key);
         if (json_is_object(known))
             json_object_update_missing(known, value);
-        else if (!known || json_is_true(value) ||
-                 (strcmp(key, "rounds") == 0 && json_integer_value(value) < json_integer_value(known)))
+        else if (!known || is_weaker(key, value, known))
             json_object_set(merged, key, value);
     }
     if (command)

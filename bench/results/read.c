@@ -50,6 +50,7 @@ static const struct shape context_fields[] = {
     {"mode", .types = STRING},
     {"rounds", .types = INTEGER},
     {"interrupted", .types = BOOLEAN},
+    {"fixed_addresses", .types = BOOLEAN},
     {"workloads", OBJECT, .each = &a_workload},
     {"strategies", OBJECT, .each = &a_strategy},
     {"centres", OBJECT, .each = &some_parameters},

@@ -175,6 +175,29 @@ TEST(counts_are_judged_per_operation)
         1, "1 regression");
 }
 
+TEST(probes_are_not_gated_if_addresses_vary)
+{
+    g_autoptr(GString) text = g_string_new(file_text(edited("\"probes\":100", "\"probes\":200")));
+    g_string_replace(text, "\"cpu\"", "\"fixed_addresses\":false,\"cpu\"", 1);
+    expect(DISPATCHBENCH("compare", OLD, scratch_file("new.json", text->str), "--gate", "counts"), 0,
+           "are not gated");
+}
+
+TEST(each_machine_has_its_own_drift)
+{
+    struct result *runs[] = {make_run((struct recipe){.seed = 1}), make_run((struct recipe){.seed = 2})};
+    for (size_t index = 1; index < runs[0]->cases->len; index++) {
+        struct result_case *old = result_case_at(runs[0], index), *new = result_case_at(runs[1], index);
+        bool second = index % POINTS == 0;
+        old->machine = new->machine = second ? "machine 2" : "machine 1";
+        for (size_t round = 0; second && round < new->samples->len; round++)
+            g_array_index(new->samples, double, round) *= 1.5;
+        if (strcmp(result_strategy_kind(runs[0], old->strategy), "limit") == 0) // so no point has its own
+            old->suite = new->suite = "elsewhere";
+    }
+    expect(DISPATCHBENCH("compare", save("old.json", runs[0]), save("new.json", runs[1])), 0, "25 unchanged");
+}
+
 TEST(a_case_that_newly_fails_is_a_regression)
 {
     const char *failed =
@@ -248,6 +271,8 @@ int main(void)
         cmocka_unit_test(bytes_are_exact),
         cmocka_unit_test(counts_are_gated_on_request),
         cmocka_unit_test(counts_are_judged_per_operation),
+        cmocka_unit_test(probes_are_not_gated_if_addresses_vary),
+        cmocka_unit_test(each_machine_has_its_own_drift),
         cmocka_unit_test(a_case_that_newly_fails_is_a_regression),
         cmocka_unit_test(cases_match_on_their_whole_identity),
         cmocka_unit_test(a_different_machine_is_named),
