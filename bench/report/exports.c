@@ -48,6 +48,11 @@ static void append_row(GString *output, const struct machine *machine, const str
     g_string_append_c(output, '\n');
 }
 
+static int compare_names(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
 char *machines_to_csv(const GPtrArray *machines)
 {
     g_autoptr(GPtrArray) count_names = g_ptr_array_new();
@@ -56,6 +61,7 @@ char *machines_to_csv(const GPtrArray *machines)
             for (void *at = json_object_iter(entry->counts); at;
                  at = json_object_iter_next(entry->counts, at))
                 list_add_once(count_names, json_object_iter_key(at));
+    g_ptr_array_sort(count_names, compare_names);
 
     GString *output =
         g_string_new("machine,suite,metric,workload,made_up_trace,strategy,allocator,params,status,error,"

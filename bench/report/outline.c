@@ -116,6 +116,11 @@ struct document *report_compose(struct pool *pool, const GPtrArray *machines)
         add_trends(document, machine);
     }
     add_failures(document, machines);
+    document_add(document, BLOCK_SECTION, "Machines side by side");
+    document_add_lead(
+        document, "Times from different runs drift apart even on one machine. To tell a change from drift, "
+                  "use dispatchbench compare.");
+    add_side_by_side(document, machines);
     if (suites->len > 0)
         add_first_heat_map(document, machines, suites->pdata[0]);
     add_time_against_memory(document, machines);
@@ -125,11 +130,6 @@ struct document *report_compose(struct pool *pool, const GPtrArray *machines)
         add_rival_table(document, machine);
         add_loss_tables(document, machine);
     }
-    document_add(document, BLOCK_SECTION, "Machines side by side");
-    document_add_lead(
-        document, "Times from different runs drift apart even on one machine. To tell a change from drift, "
-                  "use dispatchbench compare.");
-    add_side_by_side(document, machines);
 
     FOR_EACH (char, suite, suites)
         add_suite(document, machines, suite, suite == suites->pdata[0]);

@@ -31,6 +31,8 @@ static const GPtrArray *main_contest(const struct topic *topic)
         g_autoptr(json_t) params = json_copy(first_case(contest)->params);
         json_object_update_existing(params, stated);
         json_object_update(params, topic->centre);
+        json_object_set(params, "policy",
+                        json_object_get(first_case(contest)->params, "policy")); // it may compete
         if (json_equal(params, first_case(contest)->params))
             return contest;
     }

@@ -50,7 +50,13 @@ static const struct metric_words metrics[] = {
      "branch "
      "predictor."},
     {"fill", "Cache fill", "Time per selector",
-     "Filling an empty cache. Designs that drop their entries when they grow pay for some selectors twice."},
+     "One lookup of each selector, starting from an empty cache. A rising line is the cost of growing the "
+     "table."},
+    {"hit_across_classes", "Cache hit across classes", "Time per lookup",
+     "A cached lookup while many classes are in use. A step up is where their tables outgrow a processor "
+     "cache."},
+    {"fill_across_classes", "Cache fill across classes", "Time per lookup",
+     "First lookups while many classes are in use. A flat line has no cliff at any number of classes."},
     {"flush", "Cache flush", "Time per flush",
      "One flush of a class and its subclasses. A rising line visits every subclass. Read it with the refill, "
      "since a design can put work off until then."},
@@ -74,7 +80,7 @@ static const struct metric_words metrics[] = {
     {"swizzle_and_sends", "Swizzle, then sends", "Time for both",
      "An exchange and the sends that follow it. The gap from the sends alone is the swizzle's whole cost."},
     {"sends_alone", "The same sends alone", "Time for the sends",
-     "The sends of the last metric, with no exchange."},
+     "The sends that follow a swizzle, without the swizzle."},
     {"load", "+load", "Time per class", "Loading classes that have +load methods. A flat line scales well."},
     {"initialize", "+initialize", "Time per class",
      "The first message to a class, which runs its +initialize. A flat line scales well."},
