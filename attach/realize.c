@@ -99,8 +99,7 @@ static db_status realize_pair(db_class *cls)
         cls->variable_offset = (inherited + VARIABLE_ALIGNMENT - 1) / VARIABLE_ALIGNMENT * VARIABLE_ALIGNMENT;
     }
     for (size_t side = 0; side < 2; side++) {
-        if (waiting[side].items)
-            db_unattached_drop(sides[side]);
+        db_unattached_drop(sides[side]);
         db_link_class(sides[side]);
         DB_OBSERVE(cls->runtime, DB_EVENT_CLASS_REALIZED, .cls = sides[side]);
     }

@@ -43,6 +43,7 @@ bool db_unattached_add(db_class *cls, db_category *category)
     union db_map_value *waiting = db_map_insert(&runtime->head.heap, &db_full(runtime)->unattached, cls);
     if (!waiting)
         return false;
+    cls->has_waiting_categories = true;
     if (!waiting->array.count && runtime->hooks.policy != DB_POLICY_REALLOC_MEMMOVE) {
         waiting->array.pointer = category;
         waiting->array.count = 1;
@@ -56,19 +57,20 @@ bool db_unattached_add(db_class *cls, db_category *category)
 
 struct db_lists db_unattached_for(db_class *cls)
 {
-    union db_map_value *waiting = db_map_find(&db_full(cls->runtime)->unattached, cls);
-    if (!waiting)
+    if (!cls->has_waiting_categories)
         return (struct db_lists){NULL, 0};
+    union db_map_value *waiting = db_map_find(&db_full(cls->runtime)->unattached, cls);
     return (struct db_lists){waiting->array.capacity ? waiting->array.pointer : &waiting->array.pointer,
                              waiting->array.count};
 }
 
 void db_unattached_drop(db_class *cls)
 {
+    if (!cls->has_waiting_categories)
+        return;
+    cls->has_waiting_categories = false;
     struct db_pointer_map *table = &db_full(cls->runtime)->unattached;
     union db_map_value *waiting = db_map_find(table, cls);
-    if (!waiting)
-        return;
     if (waiting->array.capacity)
         db_free(&cls->runtime->head.heap, waiting->array.pointer,
                 (size_t)waiting->array.capacity * ENTRY_BYTES);

@@ -106,6 +106,7 @@ struct db_class {
     uint32_t variable_offset, variable_bytes; // its instance variables, after its superclasses'
     bool is_metaclass;
     bool has_load, load_scheduled;
+    bool has_waiting_categories;
     bool mapped, linked; // its name is known to the runtime; its superclasses are, too
 };
 

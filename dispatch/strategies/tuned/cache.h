@@ -5,7 +5,7 @@
 // word, it can be moved or removed under a reader, who at worst misses and takes the lock.
 #pragma once
 
-#include "selector_table.h"
+#include "context.h"
 
 enum {
     FIRST_SLOTS = 8,
@@ -80,6 +80,11 @@ DB_INLINE bool probe_cache(const db_class *cls, db_selector selector, db_imp *im
     *probes += 2;
     *imp = (db_imp)found;
     return found < IMP_LIMIT;
+}
+
+DB_INLINE bool has_large_cache(const db_class *cls)
+{
+    return DB_UNLIKELY((uint16_t)load_cache_word(cls) == UINT16_MAX);
 }
 
 // Misses nothing in a table of the usual size, and need not wait for its header.
@@ -176,20 +181,34 @@ static bool displace_entries(const struct selector_table *selectors, struct cach
     return false;
 }
 
+// After a flush, a class starts again at the size that it had reached.
+static struct cache *start_cache(const struct selector_table *selectors, db_class *cls)
+{
+    struct class_array *classes = caching_classes(cls->runtime);
+    uint32_t slots = fewest_slots(selectors->number_limit), before_flush = cls->state->strategy_bits;
+    slots = slots > FIRST_SLOTS ? slots : FIRST_SLOTS;
+    if (!before_flush && !reserve_caching_class(cls->runtime))
+        return NULL;
+    struct cache *cache = allocate_cache(cls->runtime, slots > before_flush ? slots : before_flush);
+    if (!cache)
+        return NULL;
+    if (!before_flush)
+        classes->items[classes->count++] = cls;
+    replace_cache(cls, cache);
+    return cache;
+}
+
 // Two choices of slot run out at about half full. Until an entry needs another to move, fuller is fine.
 __attribute__((noinline)) static void insert_with_effort(const struct selector_table *selectors,
                                                          db_class *cls, db_selector selector, uintptr_t entry)
 {
     struct cache *cache = cache_of(cls);
-    if (!cache->mask) {
-        uint32_t slots = fewest_slots(selectors->number_limit), before_flush = cls->state->strategy_bits;
-        slots = slots > FIRST_SLOTS ? slots : FIRST_SLOTS;
-        if (!(cache = allocate_cache(cls->runtime, slots > before_flush ? slots : before_flush)))
-            return;
-        replace_cache(cls, cache);
-    } else if (cache->count > (uint64_t)cache->mask * 9 / 16 && !(cache = double_cache(selectors, cls))) {
+    if (!cache->mask)
+        cache = start_cache(selectors, cls);
+    else if (cache->count > (uint64_t)cache->mask * 9 / 16)
+        cache = double_cache(selectors, cls);
+    if (!cache)
         return;
-    }
     while (!displace_entries(selectors, cache, &selector, &entry) && cache->count >= cache->mask / SPARSEST &&
            (cache = double_cache(selectors, cls)))
         selector = selector_in(selectors, cache, (uint32_t)selector, entry, cache->mask);
@@ -211,13 +230,9 @@ DB_INLINE void insert_entry(const struct selector_table *selectors, db_class *cl
     cache->count++;
 }
 
-// Removes the selector's entry; if `only_imp` is given, only if that is its answer.
-DB_INLINE void remove_entry(db_class *cls, db_selector selector, db_imp only_imp)
+// The selector is in the cache.
+static void remove_entry(db_class *cls, db_selector selector)
 {
-    db_imp imp;
-    size_t probes = 0;
-    if (!probe_cache(cls, selector, &imp, &probes) || (only_imp && imp != only_imp))
-        return;
     struct cache *cache = cache_of(cls);
     uint32_t first = first_slot(cache, selector);
     set_entry(cache, (entry_at(cache, first) ^ selector) < IMP_LIMIT ? first : second_slot(cache, selector),
@@ -226,7 +241,6 @@ DB_INLINE void remove_entry(db_class *cls, db_selector selector, db_imp only_imp
     DB_OBSERVE(cls->runtime, DB_EVENT_ENTRY_CHANGED, .cls = cls, .selector = selector);
 }
 
-// The next table starts at the size that this one had reached.
 static void flush_cache(db_class *cls)
 {
     const struct cache *cache = cache_of(cls);

@@ -9,12 +9,26 @@ static db_imp cached(const db_class *cls, db_selector selector, size_t *probes)
     return probe_cache(cls, selector, &imp, probes) ? imp : NULL;
 }
 
+// Starts fetching what the search and the fill will read, while the runtime takes its lock. The first segment
+// of selectors never changes once there is a selector to send, and a wrong guess does no harm.
+DB_INLINE void prefetch_for_miss(const db_class *cls, db_selector selector)
+{
+    const struct segment *first = selectors_of(cls->runtime)->segments;
+    __builtin_prefetch((void *)((uintptr_t)first->names + number_of(selector) * sizeof *first->names));
+    __builtin_prefetch((void *)((uintptr_t)first->marks + number_of(selector)), 1);
+    __builtin_prefetch((void *)atomic_load_explicit(&cls->cache[1], memory_order_relaxed));
+}
+
 __attribute__((noinline)) static db_imp lookup_further(db_object *receiver, db_selector selector)
 {
+    if (!receiver)
+        return db_nil_method;
+    db_imp imp;
     size_t probes = 0;
-    bool is_large = receiver && (uint16_t)load_cache_word(receiver->isa) == UINT16_MAX;
-    db_imp imp = DB_UNLIKELY(is_large) ? cached(receiver->isa, selector, &probes) : NULL;
-    return imp ? imp : db_lookup_miss(receiver, selector);
+    if (has_large_cache(receiver->isa) && probe_cache(receiver->isa, selector, &imp, &probes))
+        return imp;
+    prefetch_for_miss(receiver->isa, selector);
+    return db_lookup_miss(receiver, selector);
 }
 
 __attribute__((noinline)) static uintptr_t send_further(db_object *receiver, db_selector selector,

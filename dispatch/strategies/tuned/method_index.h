@@ -9,20 +9,21 @@
 
 enum {
     LANES = sizeof(pair_vector) / sizeof(uint16_t),
-    MOST_SCANNED_METHODS = 128,
+    MOST_SCANNED_METHODS = 256,
     MOST_SCANNED_LISTS = 8,
-    SEARCHES_BEFORE_HASHING = 64, // about when the scans have cost as much as building the table
+    SEARCHES_BEFORE_HASHING = 128, // about when the scans have cost as much as building the table
     HASHED_GROUP = 2 * LANES,
-    SCANNED_AT_ONCE = 4 * LANES,
-    HASHED = UINT8_MAX
+    SCANNED_AT_ONCE = 4 * LANES
 };
 
 // Scanned, the fingerprints fill the end, after zeros. Hashed, a method's address for each follows them.
 struct method_index {
     uint32_t list_count; // the oldest lists, which it covers
     uint32_t count, capacity;
-    uint8_t searches; // or HASHED
-    bool is_current;  // no list has been attached since it was last brought up to date
+    bool is_hashed;
+    bool is_convertible; // scanned, and large enough to gain from hashing
+    uint8_t searches;    // since it became so
+    bool is_current;     // no list has been attached since it was last brought up to date
     _Alignas(8) uint16_t fingerprints[];
 };
 
@@ -47,7 +48,7 @@ static struct method_index *allocate_index(db_class *cls, size_t count, bool has
     struct method_index *index =
         capacity <= INT32_MAX ? db_shared_allocate(cls->runtime, index_bytes(capacity, hashed)) : NULL;
     if (index)
-        *index = (struct method_index){.capacity = (uint32_t)capacity, .searches = hashed ? HASHED : 0};
+        *index = (struct method_index){.capacity = (uint32_t)capacity, .is_hashed = hashed};
     return index;
 }
 
@@ -55,7 +56,7 @@ static void replace_index(db_class *cls, struct method_index *index)
 {
     struct method_index *old = index_of(cls);
     if (old)
-        db_shared_retire(cls->runtime, old, index_bytes(old->capacity, old->searches == HASHED));
+        db_shared_retire(cls->runtime, old, index_bytes(old->capacity, old->is_hashed));
     atomic_store_explicit(&cls->cache[1], (uintptr_t)index, memory_order_relaxed);
 }
 
@@ -71,32 +72,65 @@ DB_INLINE bool is_named(const db_method *method, const char *name)
     return method->name == name || strcmp(method->name, name) == 0;
 }
 
-// The slot that holds the name, or the empty one where it would go.
-DB_INLINE uint32_t find_hashed(struct method_index *index, uint16_t fingerprint, const char *name)
+// A candidate is a slot with the right fingerprint. A search starts at this slot.
+DB_INLINE uint32_t starting_slot(const struct method_index *index, uint16_t fingerprint)
 {
-    uint32_t group =
-        (uint32_t)((uint64_t)fingerprint * (index->capacity / HASHED_GROUP) >> 16) * HASHED_GROUP;
-    for (;; group = group + HASHED_GROUP < index->capacity ? group + HASHED_GROUP : 0) {
-        const uint16_t *fingerprints = index->fingerprints + group;
-        for (uint32_t alike = pairs_equal(fingerprints, fingerprints + LANES, fingerprint); alike;
-             alike = without_first(alike))
-            if (is_named(hashed_methods(index)[group + first_lane(alike)], name))
-                return group + first_lane(alike);
-        uint32_t empty = pairs_equal(fingerprints, fingerprints + LANES, 0);
-        if (DB_LIKELY(empty))
-            return group + first_lane(empty);
+    if (!index->is_hashed)
+        return 0;
+    return (uint32_t)((uint64_t)fingerprint * (index->capacity / HASHED_GROUP) >> 16) * HASHED_GROUP;
+}
+
+// Moves *slot on to a candidate, or returns false with it at the empty slot that ends the search.
+DB_INLINE bool next_hashed(const struct method_index *index, uint16_t fingerprint, uint32_t *slot)
+{
+    for (uint32_t skipped = *slot % HASHED_GROUP, group = *slot - skipped;;
+         group += HASHED_GROUP, skipped = 0) {
+        group = group < index->capacity ? group : 0;
+        const uint16_t *low = index->fingerprints + group;
+        uint32_t alike = pairs_equal(low, low + LANES, fingerprint) >> skipped << skipped;
+        uint32_t found = alike | pairs_equal(low, low + LANES, 0);
+        if (DB_LIKELY(found)) {
+            *slot = group + first_lane(found);
+            return alike;
+        }
     }
+}
+
+// Most classes take one turn of the loop. Vectors that would pass the end repeat the last one instead.
+DB_INLINE bool next_scanned(const struct method_index *index, uint16_t fingerprint, uint32_t *slot)
+{
+    const uint16_t *all = index->fingerprints;
+    size_t last = index->capacity - LANES, skipped = *slot % LANES;
+    for (size_t group = *slot - skipped; group <= last; group += SCANNED_AT_ONCE, skipped = 0) {
+        uint32_t alike = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint) |
+                         pairs_equal(all + smaller_of(group + 2 * LANES, last),
+                                     all + smaller_of(group + 3 * LANES, last), fingerprint)
+                             << 16;
+        alike = alike >> skipped << skipped;
+        if (alike) {
+            *slot = (uint32_t)group + first_lane(alike);
+            return *slot < index->capacity;
+        }
+    }
+    return false;
+}
+
+DB_INLINE bool next_candidate(const struct method_index *index, uint16_t fingerprint, uint32_t *slot)
+{
+    return index->is_hashed ? next_hashed(index, fingerprint, slot) : next_scanned(index, fingerprint, slot);
 }
 
 static void put_hashed(struct method_index *index, uint16_t fingerprint, db_method *method, bool overriding)
 {
-    uint32_t slot = find_hashed(index, fingerprint, method->name);
+    uint32_t slot = starting_slot(index, fingerprint);
+    while (next_hashed(index, fingerprint, &slot) && !is_named(hashed_methods(index)[slot], method->name))
+        slot++;
     if (overriding || !index->fingerprints[slot])
         hashed_methods(index)[slot] = method;
     index->fingerprints[slot] = fingerprint;
 }
 
-__attribute__((noinline)) static void convert_to_hashed(db_class *cls, struct db_lists lists)
+static void convert_to_hashed(db_class *cls, struct db_lists lists)
 {
     const struct method_index *scanned = index_of(cls);
     struct method_index *hashed = allocate_index(cls, (size_t)scanned->count * 3 / 2 + 1, true);
@@ -127,12 +161,12 @@ static struct method_index *make_room(db_class *cls, struct db_lists lists)
     struct method_index *old = index_of(cls);
     size_t kept = old ? old->count : 0;
     size_t count = kept + count_methods(lists, lists.count - (old ? old->list_count : 0));
-    if (old && count <= (old->searches == HASHED ? old->capacity / 8 * 7 : old->capacity))
+    if (old && count <= (old->is_hashed ? old->capacity / 8 * 7 : old->capacity))
         return old;
     struct method_index *index = allocate_index(cls, count + kept / 4, false);
     if (!index)
         return NULL;
-    if (old && old->searches != HASHED) {
+    if (old && !old->is_hashed) {
         index->list_count = old->list_count;
         index->count = old->count;
         index->searches = old->searches;
@@ -143,13 +177,13 @@ static struct method_index *make_room(db_class *cls, struct db_lists lists)
     return index;
 }
 
-__attribute__((noinline)) static struct method_index *update_index(db_class *cls, struct db_lists lists)
+static struct method_index *update_index(db_class *cls, struct db_lists lists)
 {
     struct method_index *index = make_room(cls, lists);
     for (; index && index->list_count < lists.count; index->list_count++) {
         db_method_list *list = lists.items[lists.count - 1 - index->list_count];
         index->count += list->count;
-        if (index->searches == HASHED) {
+        if (index->is_hashed) {
             for (db_method *method = list->methods + list->count; method-- > list->methods;)
                 put_hashed(index, fingerprint_of_hash(db_name_hash(method->name)), method, true);
             continue;
@@ -161,8 +195,11 @@ __attribute__((noinline)) static struct method_index *update_index(db_class *cls
     return index;
 }
 
-DB_INLINE db_method *method_at(const db_class *cls, size_t position)
+DB_INLINE db_method *method_at(const db_class *cls, struct method_index *index, uint32_t slot)
 {
+    if (index->is_hashed)
+        return hashed_methods(index)[slot];
+    size_t position = slot - (index->capacity - index->count);
     if (!cls->state->attached)
         return &((db_method_list *)cls->base[DB_METHODS].word)->methods[position];
     void *const *item = db_class_lists(cls, DB_METHODS).items;
@@ -171,28 +208,8 @@ DB_INLINE db_method *method_at(const db_class *cls, size_t position)
     return &((db_method_list *)*item)->methods[position];
 }
 
-// Most classes take one turn of the loop. Vectors that would pass the end repeat the last one instead.
-DB_INLINE db_method *scan_index(db_class *cls, const struct method_index *index, uint16_t fingerprint,
-                                const char *name)
-{
-    const uint16_t *all = index->fingerprints;
-    size_t capacity = index->capacity, last = capacity - LANES, group = 0;
-    do {
-        uint32_t alike = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint) |
-                         pairs_equal(all + smaller_of(group + 2 * LANES, last),
-                                     all + smaller_of(group + 3 * LANES, last), fingerprint)
-                             << 16;
-        for (; alike && group + first_lane(alike) < capacity; alike = without_first(alike)) {
-            db_method *method = method_at(cls, group + first_lane(alike) - (capacity - index->count));
-            if (DB_LIKELY(is_named(method, name)))
-                return method;
-        }
-    } while ((group += SCANNED_AT_ONCE) < capacity);
-    return NULL;
-}
-
 // With no memory for an index, the answer must still be right.
-__attribute__((noinline)) static db_method *scan_names(struct db_lists lists, const char *name)
+static db_method *scan_names(struct db_lists lists, const char *name)
 {
     for (size_t item = 0; item < lists.count; item++) {
         db_method_list *list = lists.items[item];
@@ -203,24 +220,38 @@ __attribute__((noinline)) static db_method *scan_names(struct db_lists lists, co
     return NULL;
 }
 
-DB_INLINE db_method *search_index(db_class *cls, uint16_t fingerprint, const char *name)
+// Counts a search. False if the index is out of date, or has been searched enough to be reconsidered.
+DB_INLINE bool begin_search(struct method_index *index)
+{
+    index->searches = (uint8_t)(index->searches + index->is_convertible);
+    return index->is_current && index->searches != SEARCHES_BEFORE_HASHING;
+}
+
+// The class's index, ready to search. NULL if it has no methods, or when out of memory.
+__attribute__((noinline)) static struct method_index *renew_index(db_class *cls)
+{
+    struct db_lists lists = db_class_lists(cls, DB_METHODS);
+    struct method_index *index = lists.count ? update_index(cls, lists) : NULL;
+    if (!index)
+        return NULL;
+    if (index->searches >= SEARCHES_BEFORE_HASHING) {
+        index->searches = 0;
+        convert_to_hashed(cls, lists);
+        index = index_of(cls);
+    }
+    index->is_current = true;
+    index->is_convertible =
+        !index->is_hashed && (index->count > MOST_SCANNED_METHODS || lists.count > MOST_SCANNED_LISTS);
+    return index;
+}
+
+static db_method *search_index(db_class *cls, uint16_t fingerprint, const char *name)
 {
     struct method_index *index = index_of(cls);
-    if (DB_UNLIKELY(!index || !index->is_current)) {
-        struct db_lists lists = db_class_lists(cls, DB_METHODS);
-        if (!lists.count || !(index = update_index(cls, lists)))
-            return scan_names(lists, name);
-        index->is_current = true;
-    }
-    if (index->searches == HASHED) {
-        uint32_t slot = find_hashed(index, fingerprint, name);
-        return index->fingerprints[slot] ? hashed_methods(index)[slot] : NULL;
-    }
-    db_method *method = scan_index(cls, index, fingerprint, name);
-    if (DB_UNLIKELY(++index->searches == SEARCHES_BEFORE_HASHING)) {
-        index->searches = 0;
-        if (index->count > MOST_SCANNED_METHODS || index->list_count > MOST_SCANNED_LISTS)
-            convert_to_hashed(cls, db_class_lists(cls, DB_METHODS));
-    }
-    return method;
+    if ((!index || !begin_search(index)) && !(index = renew_index(cls)))
+        return scan_names(db_class_lists(cls, DB_METHODS), name);
+    for (uint32_t slot = starting_slot(index, fingerprint); next_candidate(index, fingerprint, &slot); slot++)
+        if (is_named(method_at(cls, index, slot), name))
+            return method_at(cls, index, slot);
+    return NULL;
 }

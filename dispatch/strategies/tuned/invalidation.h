@@ -1,0 +1,117 @@
+// What tuned does about a change: it removes the answers that the change names, and keeps the rest.
+#pragma once
+
+#include "cache.h"
+#include "method_index.h"
+
+enum {
+    MOST_STALE_ANSWERS = 8, // past this, flushing is cheaper than probing for each
+    TREE_STEP_COST = 16,    // a step in the class tree waits for memory; steps along an array overlap
+    CLASSES_AHEAD = 16
+};
+
+// Entries for `selector` in the caches of `top` and its descendants; if `imp` is set, only those that hold
+// it.
+struct stale_answer {
+    db_class *top;
+    db_selector selector;
+    db_imp imp;
+};
+
+// The name's selector if any cache has ever held it, else 0.
+static db_selector once_cached_selector(db_runtime *runtime, const char *name)
+{
+    db_selector selector = find_selector(runtime, name);
+    return selector && *mark_of_number(selectors_of(runtime), number_of(selector)) & WAS_CACHED ? selector
+                                                                                                : 0;
+}
+
+static bool descends_from(const db_class *cls, const db_class *top)
+{
+    while (cls && cls != top)
+        cls = cls->superclass;
+    return cls != NULL;
+}
+
+DB_INLINE void remove_from(db_class *cls, const struct stale_answer *stale, size_t count, bool known_below)
+{
+    for (const struct stale_answer *answer = stale; answer < stale + count; answer++) {
+        db_imp imp;
+        size_t probes = 0;
+        bool held = has_large_cache(cls) ? probe_cache(cls, answer->selector, &imp, &probes)
+                                         : probe_quickly(cls, answer->selector, &imp, &probes);
+        if (DB_UNLIKELY(held) && (!answer->imp || imp == answer->imp) &&
+            (known_below || descends_from(cls, answer->top)))
+            remove_entry(cls, answer->selector);
+    }
+}
+
+// Gives up, with false, once it would have been quicker to look at every cache.
+static bool remove_from_subtree(db_runtime *runtime, const struct stale_answer *stale, size_t count)
+{
+    size_t steps = caching_classes(runtime)->count / TREE_STEP_COST + TREE_STEP_COST;
+    db_class *cls = stale->top;
+    for (; cls && steps--; cls = db_next_class(cls, stale->top)) {
+        DB_OBSERVE(runtime, DB_EVENT_CLASS_VISITED, .cls = cls);
+        remove_from(cls, stale, count, true);
+    }
+    return !cls;
+}
+
+static void remove_from_every_cache(db_runtime *runtime, const struct stale_answer *stale, size_t count)
+{
+    const struct class_array classes = *caching_classes(runtime);
+    for (size_t index = 0; index < classes.count; index++) {
+        if (index + CLASSES_AHEAD < classes.count)
+            __builtin_prefetch(classes.items[index + CLASSES_AHEAD]->cache);
+        DB_OBSERVE(runtime, DB_EVENT_CLASS_VISITED, .cls = classes.items[index]);
+        remove_from(classes.items[index], stale, count, false);
+    }
+}
+
+static void remove_stale(db_runtime *runtime, const struct stale_answer *stale, size_t count)
+{
+    while (count) {
+        size_t together = stale[0].top == stale[count - 1].top ? count : 1;
+        if (!remove_from_subtree(runtime, stale, together)) {
+            remove_from_every_cache(runtime, stale, count);
+            return;
+        }
+        stale += together;
+        count -= together;
+    }
+}
+
+// Returns how many it found, stopping at one more than MOST_STALE_ANSWERS.
+static size_t find_stale(db_runtime *runtime, const struct db_change *change, struct stale_answer *stale)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < change->method_count; index++) {
+        const struct db_changed_method *changed = &change->methods[index];
+        stale[count] = (struct stale_answer){
+            changed->owner, once_cached_selector(runtime, changed->method->name), changed->old_imp};
+        count += stale[count].selector != 0;
+    }
+    for (size_t item = 0; item < change->list_count; item++) {
+        const db_method_list *list = db_class_lists(change->cls, DB_METHODS).items[item];
+        for (uint32_t entry = 0; entry < list->count && count <= MOST_STALE_ANSWERS; entry++) {
+            stale[count] = (struct stale_answer){
+                change->cls, once_cached_selector(runtime, list->methods[entry].name), NULL};
+            count += stale[count].selector != 0;
+        }
+    }
+    return count;
+}
+
+static void invalidate(db_runtime *runtime, const struct db_change *change)
+{
+    if (change->kind == DB_LISTS_ATTACHED)
+        outdate_index(change->cls);
+    struct stale_answer stale[MOST_STALE_ANSWERS + 1];
+    size_t count = find_stale(runtime, change, stale);
+    if (change->kind == DB_SUPERCLASS_CHANGED || change->kind == DB_FLUSH_REQUESTED ||
+        count > MOST_STALE_ANSWERS)
+        db_visit_affected(runtime, change, flush_cache);
+    else
+        remove_stale(runtime, stale, count);
+}
