@@ -26,7 +26,7 @@ if [ ! -d "$packages" ]; then
     cd "$build/apt"
     arm64_apt update
     # A pattern, because the run-time package has a version in its name.
-    arm64_apt download libcmocka-dev '^libcmocka[0-9]+$' libxxhash-dev
+    arm64_apt download libcmocka-dev '^libcmocka[0-9]+$'
     for package in ./*.deb; do
         dpkg-deb --extract "$package" unpacked
     done

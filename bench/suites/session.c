@@ -7,7 +7,8 @@
 // objc4's caches drop their entries as they grow, and settle within four passes. A working set that does not
 // fit a design's cache never settles.
 #define MOST_WARMING_PASSES 6
-#define SEND_TRIAL_LENGTH 131072
+#define SEND_TRIAL_STRETCHES 32
+#define SEND_TRIAL_LENGTH 4096
 
 bool entrant_is_uncached(const struct entrant *entrant)
 {
@@ -170,12 +171,14 @@ void session_replay(struct session *session)
         session->sum = loop_lookups(session->stage->lookup, session_whole_order(session));
 }
 
+// Stretches from all along the trace: which path is faster can differ from one phase of a program to another.
 static void try_send(void *context)
 {
     const struct session *session = context;
-    size_t length = session->scenario->order->len;
-    length = entrant_is_uncached(session->entrant) ? length / 8 : MIN(length, SEND_TRIAL_LENGTH);
-    session->send(session->stage, session_stretch(session, 0, length));
+    size_t spacing = session->scenario->order->len / SEND_TRIAL_STRETCHES;
+    size_t length = entrant_is_uncached(session->entrant) ? spacing / 8 : MIN(spacing, SEND_TRIAL_LENGTH);
+    for (size_t index = 0; index < SEND_TRIAL_STRETCHES; index++)
+        session->send(session->stage, session_stretch(session, index * spacing, length));
 }
 
 // The trial only chooses. Reporting the lower of two noisy times would favour contenders that have both.

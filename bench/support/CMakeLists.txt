@@ -1,1 +1,1 @@
-target_sources(bench PRIVATE error.c files.c options.c suggest.c)
+target_sources(bench PRIVATE error.c files.c markdown.c options.c print.c suggest.c)
