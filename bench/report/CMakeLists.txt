@@ -1,12 +1,13 @@
-target_sources(bench PRIVATE
-  about.c audit.c cells.c charts.c command.c document.c escape.c exports.c findings.c folder.c frame.c gnuplot.c
-  heat.c html.c look.c machine.c markdown.c outline.c pool.c publish.c report.c scale.c script.c summary.c svg.c
-  tables.c terminal.c trends.c words.c)
+target_sources(bench PRIVATE command.c folder.c machine.c pool.c publish.c report.c
+  content/about.c content/audit.c content/cells.c content/charts.c content/findings.c content/heat.c
+  content/outline.c content/summary.c content/tables.c content/trends.c content/words.c
+  formats/document.c formats/escape.c formats/exports.c formats/html.c formats/markdown.c formats/terminal.c
+  plots/frame.c plots/gnuplot.c plots/look.c plots/scale.c plots/script.c plots/svg.c)
 
 # html.c includes the page's style and script as lists of bytes, ended by a zero.
 foreach(asset report.css report.js)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
-  file(READ ${asset} digits HEX)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/${asset})
+  file(READ formats/${asset} digits HEX)
   string(REGEX REPLACE ".." "0x\\0," bytes "${digits}")
   file(CONFIGURE OUTPUT embedded/${asset}.inc CONTENT "${bytes}0\n")
 endforeach()

@@ -1,7 +1,7 @@
 #include "report/machine.h"
 
+#include "report/content/words.h"
 #include "report/publish.h"
-#include "report/words.h"
 
 #include <math.h>
 

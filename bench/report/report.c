@@ -1,8 +1,8 @@
 // The files that a report becomes.
 #include "report/report.h"
 
+#include "report/content/parts.h"
 #include "report/folder.h"
-#include "report/parts.h"
 #include "support/error.h"
 
 enum {

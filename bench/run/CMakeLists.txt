@@ -1,22 +1,21 @@
 pkg_check_modules(BENCHMARK REQUIRED IMPORTED_TARGET GLOBAL benchmark)
 
 target_sources(bench PRIVATE
-  arguments.c catalog.c checks.c command_list.c command_run.c context.c field.c job.c launch.c output.c plan.c
-  plugin.c process.c progress.c protocol.c rounds.c run.c timer.cc)
+  arguments.c catalog.c checks.c command_list.c command_run.c context.c field.c launch/launch.c output.c plan.c
+  plugin.c process.c progress.c protocol.c rounds.c run.c timer.cc worker/job.c)
 target_link_libraries(bench PRIVATE PkgConfig::BENCHMARK ${CMAKE_DL_LIBS})
 
-
 # Symbols are bound at start-up, so that no binding falls inside a measurement.
-add_executable(dispatchbench-worker worker.c malloc_server.c)
+add_executable(dispatchbench-worker worker/main.c worker/malloc_server.c)
 target_link_libraries(dispatchbench-worker PRIVATE bench)
 target_link_options(dispatchbench-worker PRIVATE LINKER:--as-needed LINKER:-z,now)
 
-add_executable(dispatchbench-launch launch_program.c malloc_server.c)
+add_executable(dispatchbench-launch launch/program.c worker/malloc_server.c)
 target_include_directories(dispatchbench-launch PRIVATE ..)
 target_compile_definitions(dispatchbench-launch PRIVATE _GNU_SOURCE)
 target_link_libraries(dispatchbench-launch PRIVATE dispatchbench-core ${CMAKE_DL_LIBS})
 
-add_library(dispatchbench-launch-ballast MODULE launch_ballast.c)
+add_library(dispatchbench-launch-ballast MODULE launch/ballast.c)
 set_target_properties(dispatchbench-launch-ballast PROPERTIES PREFIX "")
 target_include_directories(dispatchbench-launch-ballast PRIVATE ${PROJECT_SOURCE_DIR}/dispatch/include)
 

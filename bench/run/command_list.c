@@ -1,5 +1,5 @@
 #include "commands.h"
-#include "run/launch.h"
+#include "run/launch/launch.h"
 #include "run/run.h"
 #include "support/error.h"
 #include "support/options.h"

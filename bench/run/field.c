@@ -1,7 +1,7 @@
 #include "run/field.h"
 
 #include "run/context.h"
-#include "run/launch.h"
+#include "run/launch/launch.h"
 #include "run/plugin.h"
 #include "run/protocol.h"
 #include "support/error.h"
