@@ -56,9 +56,9 @@ static void table_add(struct table *table, const char *const *figures, const str
         return;
     }
     g_autofree char *name = case_name(entry);
-    for (size_t column = 0; column < table->columns; column++)
-        g_ptr_array_add(table->cells,
-                        escape(column + 1 < table->columns ? figures[column] : name, table->markdown));
+    for (; *figures; figures++)
+        g_ptr_array_add(table->cells, escape(*figures, table->markdown));
+    g_ptr_array_add(table->cells, escape(name, table->markdown));
 }
 
 static void print_cells(const struct table *table)
@@ -123,7 +123,7 @@ static void print_verdict(const struct comparison *comparison, enum verdict verd
         struct formatted change = format_change(row->change.value),
                          old = format_value(case_median(row->old).value, row->old ? row->old->unit : ""),
                          new = format_value(case_median(row->new).value, row_case(row)->unit);
-        const char *figures[] = {change.text, interval, old.text, new.text};
+        const char *figures[] = {change.text, interval, old.text, new.text, NULL};
         table_add(&table, figures + first, row_case(row));
     }
     table_finish(&table);
@@ -142,7 +142,7 @@ static void print_counts(const struct comparison *comparison, bool regressions, 
             g_autofree char *old = g_strdup_printf("%lld", change.old),
                             *new = g_strdup_printf("%lld", change.new);
             if (change.regression == regressions)
-                table_add(&table, (const char *[]){change.name, old, new}, row->new);
+                table_add(&table, (const char *[]){change.name, old, new, NULL}, row->new);
         }
     }
     table_finish(&table);

@@ -52,7 +52,7 @@ static struct result *make_run(struct recipe recipe)
                 double normal =
                     sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
                 case_add_sample(entry, 10 * (1 + recipe.drift) * (1 + recipe.slowdown[strategy]) *
-                                           exp(normal * (recipe.noise ? recipe.noise : 0.005)));
+                                           exp(normal * (recipe.noise > 0 ? recipe.noise : 0.005)));
             }
         }
     }

@@ -6,6 +6,8 @@
 #include <glib/gstdio.h>
 #include <sys/wait.h>
 
+static const char SCRIPT[] = SOURCE_FOLDER "/scripts/bench-hosts.sh";
+
 static GPid server;
 static const char *ssh_config, *program;
 
@@ -97,10 +99,9 @@ static int stop_server(G_GNUC_UNUSED void **state)
 
 #define BENCH_HOSTS(out, hosts, ...)                                                                         \
     (scratch_file("runs", ""),                                                                               \
-     run_program((const char *[]){SOURCE_FOLDER "/scripts/bench-hosts.sh", "--ssh-config", ssh_config,       \
-                                  "--program", program, "--out", scratch_path(out), "--host", hosts,         \
-                                  __VA_ARGS__, "--quick", "--rounds", "1", "--strategy", "binary,tuned",     \
-                                  "--allocator", "system", NULL}))
+     run_program((const char *[]){SCRIPT, "--ssh-config", ssh_config, "--program", program, "--out",         \
+                                  scratch_path(out), "--host", hosts, __VA_ARGS__, "--quick", "--rounds",    \
+                                  "1", "--strategy", "binary,tuned", "--allocator", "system", NULL}))
 
 static void assert_status(struct outcome outcome, int status)
 {

@@ -12,8 +12,8 @@ static const double STEADY[] = {5.0, 5.1, 5.2, 4.9, 5.3, 5.0, 4.8};
 static struct result_case *make_case(struct result *result, const char *unit, const double *samples,
                                      size_t count)
 {
-    g_autofree char *name = g_strdup_printf("%u", result->cases->len);
-    struct result_case *entry = result_add(result, (struct case_identity){.strategy = name}, unit);
+    g_autoptr(json_t) params = json_pack("{si}", "number", result->cases->len);
+    struct result_case *entry = result_add(result, (struct case_identity){.params = params}, unit);
     for (size_t index = 0; index < count; index++)
         case_add_sample(entry, samples[index]);
     return entry;
