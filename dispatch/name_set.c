@@ -117,9 +117,12 @@ bool db_name_set_reserve(db_heap *heap, struct db_name_set *set, size_t count)
     struct db_name_set grown = {.count = set->count, .capacity = FIRST_CAPACITY, .rules = set->rules};
     while (!has_room(grown.capacity, count))
         grown.capacity *= 2;
-    grown.slots = db_allocate_zeroed(heap, table_bytes(&grown));
+    // Written now, as objc4's tables are: a page from calloc would fault once when probed and again when
+    // filled.
+    grown.slots = db_allocate(heap, table_bytes(&grown));
     if (!grown.slots)
         return false;
+    memset(grown.slots, 0, table_bytes(&grown));
     for (size_t index = 0; set->slots && index < set->capacity; index++) {
         const char *name = set->slots[index * words_per_slot(set->rules)];
         if (name)

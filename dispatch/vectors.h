@@ -6,6 +6,7 @@
 
 typedef uint8_t byte_vector __attribute__((vector_size(16)));
 typedef uint16_t pair_vector __attribute__((vector_size(16)));
+typedef uint32_t word_vector __attribute__((vector_size(16)));
 
 #if defined(__x86_64__)
 #include <emmintrin.h>
@@ -47,7 +48,9 @@ DB_INLINE byte_vector load_vector(const void *address)
 
 DB_INLINE uint32_t bytes_equal(byte_vector vector, uint8_t value)
 {
-    return lanes_where((byte_vector)(vector == value));
+    // Spreading a whole word is shorter than spreading a byte, which gcc may even take through memory.
+    uint32_t word = value * 0x01010101U;
+    return lanes_where((byte_vector)(vector == (byte_vector)(word_vector){word, word, word, word}));
 }
 
 // Which of the eight 16-bit numbers at `low`, then the eight at `high`, equal `value`.
