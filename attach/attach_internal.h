@@ -19,7 +19,7 @@ struct db_image {
     // How far loading has come, so that it can carry on after running out of memory.
     db_runtime *runtime;
     db_image *next_in_runtime;
-    bool classes_mapped, references_registered;
+    bool is_listed, classes_mapped, references_registered;
     size_t category_sides_done;
 };
 
@@ -63,7 +63,8 @@ void db_detach_lists(db_list_array *array, size_t count);
 // image.c: the body of the first method of that name in a list, which may be NULL.
 db_imp db_imp_named(const db_method_list *list, const char *name);
 
-// class_table.c. Insertion needs room reserved, and is false for a duplicate. Removal undoes the latest one.
+// class_table.c. Insertion needs room reserved, and is false for a duplicate. Insertions may be undone in
+// any order, but all later ones must be undone too before the table is next used.
 bool db_class_table_reserve(db_heap *heap, struct db_class_table *table, size_t extra);
 bool db_class_table_insert(struct db_class_table *table, db_class *cls);
 void db_class_table_undo_insert(struct db_class_table *table, const db_class *cls);

@@ -17,10 +17,15 @@ static uint8_t mark_of_hash(uint64_t hash)
     return (uint8_t)((uint8_t)hash + !(uint8_t)hash);
 }
 
+DB_INLINE size_t home_group(const struct db_class_table *table, uint64_t hash)
+{
+    return ((hash >> 32) * (table->capacity / GROUP_SLOTS) >> 32) * GROUP_SLOTS;
+}
+
 // The slot that holds the name, or the empty one where it would go.
 DB_INLINE size_t find_slot(const struct db_class_table *table, const char *name, uint64_t hash)
 {
-    size_t group = ((hash >> 32) * (table->capacity / GROUP_SLOTS) >> 32) * GROUP_SLOTS;
+    size_t group = home_group(table, hash);
     for (;; group = group + GROUP_SLOTS < table->capacity ? group + GROUP_SLOTS : 0) {
         byte_vector marks = load_vector(table->marks + group);
         for (uint32_t alike = bytes_equal(marks, mark_of_hash(hash)); alike; alike = without_first(alike))
@@ -46,7 +51,10 @@ bool db_class_table_insert(struct db_class_table *table, db_class *cls)
 
 void db_class_table_undo_insert(struct db_class_table *table, const db_class *cls)
 {
-    table->marks[find_slot(table, cls->name, db_name_hash(cls->name))] = 0;
+    size_t slot = home_group(table, db_name_hash(cls->name));
+    while (!table->marks[slot] || table->classes[slot] != cls)
+        slot = (slot + 1) % table->capacity;
+    table->marks[slot] = 0;
     table->count--;
 }
 

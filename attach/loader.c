@@ -25,15 +25,19 @@ static db_status adopt_images(struct batch batch)
     for (size_t index = 0; index < batch.count; index++)
         if (batch.images[index]->runtime && batch.images[index]->runtime != batch.runtime)
             return DB_INVALID_ARGUMENT;
-    for (size_t index = 0; index < batch.count; index++) {
-        db_image *image = batch.images[index];
-        if (image->runtime)
-            continue;
-        image->runtime = batch.runtime;
-        image->next_in_runtime = db_full(batch.runtime)->images;
-        db_full(batch.runtime)->images = image;
-    }
+    for (size_t index = 0; index < batch.count; index++)
+        batch.images[index]->runtime = batch.runtime;
     return DB_OK;
+}
+
+// Done only once the runtime keeps something for its classes, so that a refused image may be destroyed.
+static void list_image(db_image *image)
+{
+    if (image->is_listed)
+        return;
+    image->is_listed = true;
+    image->next_in_runtime = db_full(image->runtime)->images;
+    db_full(image->runtime)->images = image;
 }
 
 static bool is_linked(const db_runtime *runtime, const db_class *cls)
@@ -101,7 +105,7 @@ static db_status link_classes(db_image *image)
 
 static void forget_classes(db_image *image)
 {
-    for (size_t index = image->classes.count; index--;) {
+    for (size_t index = 0; index < image->classes.count; index++) {
         db_class *cls = image->classes.items[index];
         if (cls->mapped)
             db_class_table_undo_insert(&db_full(image->runtime)->classes, cls);
@@ -124,13 +128,14 @@ static db_status map_classes(struct batch batch)
             status = name_classes(batch.images[index], &unlinked);
     for (size_t index = 0; unlinked && status == DB_OK && index < batch.count; index++)
         status = link_classes(batch.images[index]);
-    for (size_t index = batch.count; status != DB_OK && index--;)
+    for (size_t index = 0; status != DB_OK && index < batch.count; index++)
         if (!batch.images[index]->classes_mapped)
             forget_classes(batch.images[index]);
     for (size_t index = 0; status == DB_OK && index < batch.count; index++) {
         if (!batch.images[index]->classes_mapped)
             DB_OBSERVE(batch.runtime, DB_EVENT_IMAGE_MAPPED, .subject = batch.images[index]);
         batch.images[index]->classes_mapped = true;
+        list_image(batch.images[index]);
     }
     return status;
 }
@@ -226,6 +231,7 @@ static bool prelink_list(db_runtime *runtime, db_method_list *list)
 
 static bool prelink_image(db_runtime *runtime, db_image *image)
 {
+    list_image(image);
     for (size_t index = 0; !image->classes_mapped && index < image->classes.count; index++) {
         db_class *cls = image->classes.items[index];
         if (!cls->runtime)

@@ -141,7 +141,7 @@ static db_status check_new_superclass(const db_class *cls, db_class *superclass)
 static void move_under(db_class *cls, db_class *superclass)
 {
     db_unlink_class(cls);
-    cls->superclass = superclass;
+    __atomic_store_n(&cls->superclass, superclass, __ATOMIC_RELEASE); // a super send reads it with no lock
     db_link_class(cls);
 }
 

@@ -150,18 +150,34 @@ static db_status call(db_imp imp, db_object *receiver, db_selector selector, uin
     return status;
 }
 
+static bool is_loaded(db_class *cls)
+{
+    return db_instance_side(cls)->linked;
+}
+
+static db_status refuse_send(uintptr_t *result)
+{
+    if (result)
+        *result = 0;
+    return DB_INVALID_ARGUMENT;
+}
+
 db_status db_send(db_object *receiver, db_selector selector, uintptr_t argument, uintptr_t *result)
 {
+    if (receiver && !is_loaded(receiver->isa))
+        return refuse_send(result);
     return call(db_lookup(receiver, selector), receiver, selector, argument, result);
 }
 
 db_status db_send_super(db_object *receiver, db_class *current, db_selector selector, uintptr_t argument,
                         uintptr_t *result)
 {
-    db_imp imp = db_nil_method;
-    if (receiver)
-        imp = current->superclass ? db_lookup_from(current->superclass, selector) : db_forward;
-    return call(imp, receiver, selector, argument, result);
+    if (!receiver)
+        return db_send(receiver, selector, argument, result);
+    if (!is_loaded(current))
+        return refuse_send(result);
+    db_class *start = __atomic_load_n(&current->superclass, __ATOMIC_ACQUIRE);
+    return call(start ? db_lookup_from(start, selector) : db_forward, receiver, selector, argument, result);
 }
 
 db_imp db_search(db_class *start, db_selector selector)

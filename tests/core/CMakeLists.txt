@@ -3,7 +3,7 @@ add_library(test-world STATIC world.c meter.c)
 target_include_directories(test-world PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test-world PUBLIC dispatchbench-core PkgConfig::CMOCKA Threads::Threads)
 
-foreach(name categories startup mutation objects random failure scale model_caches model_flushes model_attaching)
+foreach(name categories startup mutation objects random failure misuse scale name_hash model_caches model_flushes model_attaching)
   string(REPLACE _ - title core-${name})
   add_cmocka_test(${title} SOURCES test_${name}.c LIBRARIES test-world)
 endforeach()

@@ -22,7 +22,8 @@ uint64_t db_runtime_destroy(db_runtime *runtime);
 // Maps the images together, dependencies first, then runs their +load methods image by image. The first
 // call is the launch; later ones load late images, and may come from +load or from any thread.
 // An image belongs to one runtime, for good. A duplicate class, a superclass that is not loaded or a cycle
-// refuses the whole call. After DB_NO_MEMORY, the same call carries on from where it stopped.
+// refuses the whole call; an image that was only ever refused may be offered again, or destroyed at once.
+// After DB_NO_MEMORY, the same call carries on from where it stopped. An image already loaded is skipped.
 db_status db_runtime_load(db_runtime *runtime, db_image *const *images, size_t count);
 
 // Does beforehand what the builder of Apple's shared cache would: registers the images' selector references

@@ -20,7 +20,8 @@ db_imp db_lookup(db_object *receiver, db_selector selector);
 db_imp db_lookup_from(db_class *start, db_selector selector);
 
 // Looks up and calls. `result` may be NULL. A NULL receiver gives 0. A selector that nothing answers goes
-// to the forward handler, and without one is DB_UNRECOGNIZED_SELECTOR.
+// to the forward handler, and without one is DB_UNRECOGNIZED_SELECTOR. A receiver whose image is not loaded
+// is DB_INVALID_ARGUMENT.
 db_status db_send(db_object *receiver, db_selector selector, uintptr_t argument, uintptr_t *result);
 
 // [super ...] inside a method of `current`, which is a metaclass for a class method.
@@ -38,9 +39,10 @@ db_imp db_cached(db_class *cls, db_selector selector, size_t *probes);
 void db_flush_caches(db_runtime *runtime, db_class *cls);
 
 // Cache hits take no lock, so a replaced table can be freed only when no thread may still be reading it.
-// While several threads use a runtime, each one that sends must therefore be registered, and should call
-// db_thread_checkpoint now and then, say once a millisecond or before it sleeps. Old tables wait for the
-// slowest thread's checkpoint; nothing else does. A runtime used by one thread at a time needs none of this.
+// While several threads use a runtime, each one that may read a cache must therefore register itself. Sends,
+// lookups, db_class_get_method, db_release and associations all may. It should call db_thread_checkpoint
+// now and then, say once a millisecond or before it sleeps. Old tables wait for the slowest thread's
+// checkpoint; nothing else does. A runtime used by one thread at a time needs none of this.
 typedef struct db_thread db_thread;
 db_thread *db_thread_register(db_runtime *runtime); // NULL when out of memory
 void db_thread_checkpoint(db_thread *thread);
