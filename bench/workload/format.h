@@ -15,5 +15,6 @@ enum {
 struct workload *workload_parse(const char *text, size_t size, const char *path, GError **error);
 
 // A trace's sends are stored as base64 of one Zstandard frame of LEB128 message numbers.
-char *sends_encode(const struct workload *workload);
+typedef void text_writer(void *destination, const char *text, size_t size);
+void sends_encode(const struct workload *workload, text_writer *write, void *destination);
 bool sends_decode(struct workload *workload, const char *text, size_t count, GError **error);

@@ -28,23 +28,27 @@ static size_t put_digits(uint8_t *digits, const uint32_t *sends, size_t count)
     return size;
 }
 
-char *sends_encode(const struct workload *workload)
+void sends_encode(const struct workload *workload, text_writer *write, void *destination)
 {
     g_autoptr(ZSTD_CCtx) context = ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-    size_t room = ZSTD_compressBound(workload->send_count * MOST_DIGITS);
-    g_autofree uint8_t *packed = g_malloc(room);
-    ZSTD_outBuffer output = {packed, room, 0};
-    uint8_t digits[BATCH_BYTES];
+    uint8_t digits[BATCH_BYTES], packed[BATCH_BYTES];
+    char text[(BATCH_BYTES / 3 + 2) * 4];
+    int state = 0, saved = 0;
     for (size_t first = 0; first < workload->send_count; first += BATCH_SENDS) {
-        size_t left = workload->send_count - first;
+        size_t left = workload->send_count - first, unflushed;
         ZSTD_inBuffer input = {digits, put_digits(digits, workload->sends + first, MIN(left, BATCH_SENDS)),
                                0};
-        if (ZSTD_isError(ZSTD_compressStream2(context, &output, &input,
-                                              left > BATCH_SENDS ? ZSTD_e_continue : ZSTD_e_end)))
-            g_error("out of memory while compressing a trace");
+        bool last = left <= BATCH_SENDS;
+        do {
+            ZSTD_outBuffer output = {packed, sizeof packed, 0};
+            unflushed = ZSTD_compressStream2(context, &output, &input, last ? ZSTD_e_end : ZSTD_e_continue);
+            if (ZSTD_isError(unflushed))
+                g_error("out of memory while compressing a trace");
+            write(destination, text, g_base64_encode_step(packed, output.pos, FALSE, text, &state, &saved));
+        } while (input.pos < input.size || (last && unflushed > 0));
     }
-    return g_base64_encode(packed, output.pos);
+    write(destination, text, g_base64_encode_close(FALSE, text, &state, &saved));
 }
 
 // A number whose digits may lie in two batches.

@@ -111,45 +111,79 @@ static void put_message(yajl_gen json, const struct workload *workload, uint32_t
     yajl_gen_array_close(json);
 }
 
-static void put_trace(yajl_gen json, const struct workload *workload, const char *sends)
+enum {
+    PACKED_BYTES = 1 << 17
+};
+
+// The file's bytes as they grow. Fresh memory costs more than encoding does, so nothing else is kept whole.
+struct output {
+    GString *bytes;
+    size_t text_size;
+    z_stream *gzip;        // NULL for plain JSON
+    unsigned char *packed; // its output, emptied into `bytes` after each call
+};
+
+static void deflate_all(struct output *output, int flush)
+{
+    z_stream *stream = output->gzip;
+    for (bool filled = true; filled;) {
+        deflate(stream, flush);
+        filled = stream->avail_out == 0;
+        g_string_append_len(output->bytes, (char *)output->packed, PACKED_BYTES - stream->avail_out);
+        stream->next_out = output->packed;
+        stream->avail_out = PACKED_BYTES;
+    }
+}
+
+static void write_text(void *destination, const char *text, size_t size)
+{
+    struct output *output = destination;
+    output->text_size += size;
+    if (!output->gzip) {
+        g_string_append_len(output->bytes, text, (gssize)size);
+        return;
+    }
+    output->gzip->next_in = (const unsigned char *)text;
+    output->gzip->avail_in = (uInt)size;
+    deflate_all(output, Z_NO_FLUSH);
+}
+
+// Writes what the generator has gathered, less its last `left_out` bytes.
+static void write_gathered(struct output *output, yajl_gen json, size_t left_out)
+{
+    const unsigned char *text;
+    size_t size;
+    yajl_gen_get_buf(json, &text, &size);
+    write_text(output, (const char *)text, size - left_out);
+    yajl_gen_clear(json);
+}
+
+static void put_trace(yajl_gen json, const struct workload *workload, struct output *output)
 {
     put_text(json, "trace");
     yajl_gen_map_open(json);
     put_flag(json, "made_up", workload->trace_is_made_up);
     put_entries(json, workload, "messages", (struct span){0, workload->message_count}, put_message);
     put_count(json, "count", workload->send_count);
+
+    // Base64 needs no escaping, so it goes straight between the quotes of an empty string.
     put_text(json, "sends");
-    put_text(json, sends);
+    put_text(json, "");
+    write_gathered(output, json, 1);
+    // The sends are compressed already. Deflating their base64 would save a quarter, and double the time.
+    if (output->gzip) {
+        deflate_all(output, Z_BLOCK);
+        deflateParams(output->gzip, Z_NO_COMPRESSION, Z_DEFAULT_STRATEGY);
+    }
+    sends_encode(workload, write_text, output);
+    write_text(output, "\"", 1);
     yajl_gen_map_close(json);
 }
 
-// The last `encoded_size` bytes are base64 of compressed data, where a search for repeats would be in vain.
-static bool write_gzip(const char *path, const unsigned char *text, size_t size, size_t encoded_size,
-                       GError **error)
+static void put_workload(const struct workload *workload, struct output *output)
 {
-    const int with_gzip_header = MAX_WBITS + 16;
-    const size_t room_for_switch = 64;
-    z_stream stream = {.next_in = text, .avail_in = (uInt)(size - encoded_size)};
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, with_gzip_header, MAX_MEM_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return failure(error, "cannot write %s: out of memory", path);
-    stream.avail_out = (uInt)(deflateBound(&stream, size) + room_for_switch);
-    g_autofree unsigned char *packed = g_malloc(stream.avail_out);
-    stream.next_out = packed;
-    deflate(&stream, Z_BLOCK);
-    deflateParams(&stream, Z_DEFAULT_COMPRESSION, Z_HUFFMAN_ONLY);
-    stream.avail_in += (uInt)encoded_size;
-    int status = deflate(&stream, Z_FINISH);
-    deflateEnd(&stream);
-    return status == Z_STREAM_END ? file_write(path, packed, stream.total_out, error)
-                                  : failure(error, "cannot write %s: %s", path, zError(status));
-}
-
-bool workload_write(const struct workload *workload, const char *path, GError **error)
-{
-    bool gzip = g_str_has_suffix(path, ".gz");
     yajl_gen json = yajl_gen_alloc(NULL);
-    yajl_gen_config(json, yajl_gen_beautify, !gzip);
+    yajl_gen_config(json, yajl_gen_beautify, !output->gzip);
     yajl_gen_config(json, yajl_gen_indent_string, " ");
     yajl_gen_map_open(json);
     put_text(json, "format");
@@ -157,21 +191,30 @@ bool workload_write(const struct workload *workload, const char *path, GError **
     put_count(json, "version", WORKLOAD_VERSION);
     put_name(json, workload, "name", workload->name);
     put_entries(json, workload, "images", (struct span){0, workload->image_count}, put_image);
-    g_autofree char *sends = sends_encode(workload);
     if (workload->send_count > 0)
-        put_trace(json, workload, sends);
+        put_trace(json, workload, output);
     yajl_gen_map_close(json);
-
-    const unsigned char *text;
-    size_t size;
-    yajl_gen_get_buf(json, &text, &size);
-    bool written;
-    if (size > WORKLOAD_FILE_LIMIT)
-        written = failure(error, "cannot write %s: the workload is larger than the limit of %d MiB", path,
-                          WORKLOAD_FILE_LIMIT >> 20);
-    else
-        written =
-            gzip ? write_gzip(path, text, size, strlen(sends), error) : file_write(path, text, size, error);
+    write_gathered(output, json, 0);
     yajl_gen_free(json);
-    return written;
+}
+
+bool workload_write(const struct workload *workload, const char *path, GError **error)
+{
+    const int with_gzip_header = MAX_WBITS + 16;
+    unsigned char packed[PACKED_BYTES];
+    z_stream stream = {.next_out = packed, .avail_out = PACKED_BYTES};
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    struct output output = {bytes, 0, g_str_has_suffix(path, ".gz") ? &stream : NULL, packed};
+    if (output.gzip && deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, with_gzip_header,
+                                    MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        return failure(error, "cannot write %s: out of memory", path);
+    put_workload(workload, &output);
+    if (output.gzip) {
+        deflate_all(&output, Z_FINISH);
+        deflateEnd(&stream);
+    }
+    if (output.text_size > WORKLOAD_FILE_LIMIT)
+        return failure(error, "cannot write %s: the workload is larger than the limit of %d MiB", path,
+                       WORKLOAD_FILE_LIMIT >> 20);
+    return file_write(path, bytes->str, bytes->len, error);
 }
