@@ -194,5 +194,6 @@ struct workload *link_binaries(const char *name, const GPtrArray *binaries, cons
         copy_base(&linker);
     add_placeholders(&linker, binaries);
     add_images(&linker, binaries);
+    builder_load_superclasses_in_time(workload);
     return builder_finish(workload, name, error) ? g_steal_pointer(&workload) : NULL;
 }

@@ -272,5 +272,6 @@ struct workload *spool_convert(const struct spool *spool, uint64_t *lost_sends, 
     for (uint32_t index = 0; index < workload->class_count; index++)
         require_class(workload, workload->classes[index].superclass_name);
     link_receivers(workload);
+    builder_load_superclasses_in_time(workload);
     return builder_finish(workload, "the recording", error) ? g_steal_pointer(&workload) : NULL;
 }

@@ -62,6 +62,27 @@ struct workload *builder_new(const char *name)
     return workload;
 }
 
+static void *copy_with_room(const void *array, size_t count, size_t entry_size)
+{
+    return memcpy(with_room(NULL, 0, count, entry_size), array, count * entry_size);
+}
+
+struct workload *builder_new_with_names(const struct workload *source)
+{
+    struct workload *workload = g_new(struct workload, 1);
+    size_t count = source->name_count;
+    *workload = (struct workload){
+        .name = source->name,
+        .name_bytes = copy_with_room(source->name_bytes, source->name_byte_count, 1),
+        .name_byte_count = source->name_byte_count,
+        .name_offsets = copy_with_room(source->name_offsets, count, sizeof(uint32_t)),
+        .class_of_name = memset(with_room(NULL, 0, count, sizeof(uint32_t)), 0xFF, count * sizeof(uint32_t)),
+        .name_count = source->name_count,
+        .name_slots = copy_with_room(source->name_slots, source->name_slot_count, sizeof(name_number)),
+        .name_slot_count = source->name_slot_count};
+    return workload;
+}
+
 struct workload *builder_new_for_file(const char *path)
 {
     g_autofree char *name = g_filename_display_basename(path);

@@ -8,6 +8,8 @@
 #include "workload/workload.h"
 
 struct workload *builder_new(const char *name);
+// Has every name of `source` under the same number, and nothing else.
+struct workload *builder_new_with_names(const struct workload *source);
 // Takes the name from a path: "logs/mail.log.gz" gives "mail".
 struct workload *builder_new_for_file(const char *path);
 
@@ -41,6 +43,11 @@ struct workload_category *builder_copy_category(struct workload *workload, const
 struct workload_image *builder_copy_image(struct workload *workload, const struct workload *source,
                                           uint32_t index);
 
-// Links superclasses and categories, and refuses a duplicate class, a missing superclass, a cycle, late
-// images out of order and a name that could not be saved. Errors start with `source`, such as a path.
+// Makes a late image load at start if a class needs a superclass from it sooner. For graphs taken from real
+// programs, whose order the user cannot correct.
+void builder_load_superclasses_in_time(struct workload *workload);
+
+// Links superclasses and categories, and refuses a duplicate class, a superclass that is missing or arrives
+// too late, a cycle, late images out of order and a name that could not be saved. Errors start with `source`,
+// such as a path.
 bool builder_finish(struct workload *workload, const char *source, GError **error);

@@ -55,8 +55,15 @@ static bool link_class(struct workload *workload, uint32_t index, GError **error
     if (class->superclass_name == NO_NAME)
         return true;
     class->superclass = workload->class_of_name[class->superclass_name];
-    if (class->superclass != NO_CLASS)
-        return true;
+    if (class->superclass != NO_CLASS) {
+        uint32_t image = workload->classes[class->superclass].image;
+        if (is_loaded_by(workload, image, class->image))
+            return true;
+        bad_input(error, "superclass '%s' arrives only later, in the late image '%s'; load that image first",
+                  workload_name(workload, class->superclass_name),
+                  workload_name(workload, workload->images[image].name));
+        return at_class(workload, index, "superclass", error);
+    }
 
     struct suggestion suggestion = {.typed = workload_name(workload, class->superclass_name)};
     for (uint32_t other = 0; other < workload->class_count; other++)
@@ -125,6 +132,26 @@ static bool place_late_images(struct workload *workload, GError **error)
             image->loaded_before_send = previous = MAX(previous, place);
     }
     return true;
+}
+
+void builder_load_superclasses_in_time(struct workload *workload)
+{
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (uint32_t index = 0; index < workload->class_count; index++) {
+            const struct workload_class *class = &workload->classes[index];
+            uint32_t superclass = class->superclass_name == NO_NAME
+                                      ? NO_CLASS
+                                      : workload->class_of_name[class->superclass_name];
+            if (superclass == NO_CLASS ||
+                is_loaded_by(workload, workload->classes[superclass].image, class->image))
+                continue;
+            struct workload_image *image = &workload->images[workload->classes[superclass].image];
+            image->late = false;
+            image->loaded_before_send = 0;
+            moved = true;
+        }
+    }
 }
 
 bool builder_finish(struct workload *workload, const char *source, GError **error)

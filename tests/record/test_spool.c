@@ -63,6 +63,19 @@ TEST(a_category_waits_for_its_late_class)
     assert_int_equal(workload->categories[1].members[INSTANCE_METHODS].count, 1);
 }
 
+TEST(a_superclass_that_comes_too_late_is_loaded_at_start)
+{
+    spool->journal_size = 0;
+    add_event(EVENT_LATE_MODULE, 0, "first", "");
+    add_event(EVENT_CLASS, 0, "Sub", "Super");
+    add_event(EVENT_LATE_MODULE, 0, "second", "");
+    add_event(EVENT_CLASS, 0, "Super", "");
+    uint64_t lost;
+    g_autoptr(Workload) workload = spool_convert(spool, &lost, NULL);
+    assert_non_null(workload);
+    assert_true(workload->images[0].late && !workload->images[1].late);
+}
+
 TEST(a_file_is_one_image_whatever_happens_while_it_loads)
 {
     spool->journal_size = 0;
@@ -115,6 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gaps_are_filled_and_unfinished_messages_counted),
         cmocka_unit_test(a_category_waits_for_its_late_class),
+        cmocka_unit_test(a_superclass_that_comes_too_late_is_loaded_at_start),
         cmocka_unit_test(a_file_is_one_image_whatever_happens_while_it_loads),
         cmocka_unit_test(any_events_give_a_workload_that_reads_back_or_an_error),
     };

@@ -62,11 +62,14 @@ TEST(any_name_and_any_message_number_reads_back)
         builder_send(workload, (uint32_t)g_rand_int_range(random, 0, index + 1));
     }
     assert_true(builder_finish(workload, "built", NULL));
-    assert_true(workload_write(workload, scratch_path("odd.json"), NULL));
-    g_autoptr(Workload) copy = opened(scratch_path("odd.json"));
-    assert_int_equal(workload_find_class(copy, odd), 0);
-    assert_int_equal(copy->send_count, 70000);
-    assert_memory_equal(copy->sends, workload->sends, 70000 * sizeof(uint32_t));
+    for (int gzip = 0; gzip < 2; gzip++) {
+        const char *path = scratch_path(gzip ? "odd.json.gz" : "odd.json");
+        assert_true(workload_write(workload, path, NULL));
+        g_autoptr(Workload) copy = opened(path);
+        assert_int_equal(workload_find_class(copy, odd), 0);
+        assert_int_equal(copy->send_count, 70000);
+        assert_memory_equal(copy->sends, workload->sends, 70000 * sizeof(uint32_t));
+    }
 }
 
 TEST(a_mapped_workload_outlives_its_source)
@@ -114,6 +117,13 @@ TEST(bad_graphs_name_the_place_and_cause)
          "input.json: images[1].classes[1].name (class A): duplicate class; image 'I' already defines it"},
         {"{'name':'I','classes':[{'name':'Base'},{'name':'A','superclass':'Bsae'}]}",
          "images[0].classes[1].superclass (class A): unknown superclass 'Bsae'; did you mean 'Base'?"},
+        {"{'name':'I','classes':[{'name':'A','superclass':'B'}]},{'name':'J','late':true,'classes':[{'name':'"
+         "B'}]}",
+         "images[0].classes[0].superclass (class A): superclass 'B' arrives only later, in the late image "
+         "'J'"},
+        {"{'name':'I','late':true,'classes':[{'name':'A','superclass':'B'}]},"
+         "{'name':'J','late':true,'classes':[{'name':'B'}]}",
+         "superclass 'B' arrives only later"},
         {"{'name':'I','classes':[{'name':'A','superclass':'A'}]}", "superclass cycle: A -> A"},
         {"{'name':'I','classes':[{'name':'C','superclass':'A'},{'name':'A','superclass':'B'},"
          "{'name':'B','superclass':'A'}]}",
