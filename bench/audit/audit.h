@@ -13,4 +13,6 @@ enum {
 json_t *audit_workload(const struct workload *workload, json_t *baseline);
 
 // Prints at most `most` entries of each ranked list.
-void audit_print(json_t *audit, size_t most);
+void audit_print_findings(json_t *audit, size_t most);
+// The cost, and how many findings are new.
+void audit_print_outcome(json_t *audit);

@@ -122,8 +122,19 @@ static bool check_cases(const struct result *result, GError **error)
     return true;
 }
 
+// Before the measuring, which takes many times as long on a large app.
+static void show_findings(const struct request *request, json_t *audit)
+{
+    if (!request->json)
+        audit_print_findings(audit, request->all ? SIZE_MAX : MOST_SHOWN);
+}
+
 static bool measure_and_save(const struct request *request, json_t *audit, GError **error)
 {
+    if (request->no_measure && !request->out) {
+        show_findings(request, audit);
+        return true;
+    }
     g_auto(GStrv) strategies = g_strsplit(request->strategies ? request->strategies : "objc4-951", ",", 0);
     struct run_options options = {.only_suite = &audit_suite,
                                   .strategies = (const char *const *)strategies,
@@ -135,6 +146,7 @@ static bool measure_and_save(const struct request *request, json_t *audit, GErro
     g_autoptr(Output) output = run && request->out ? output_open(request->out, error) : NULL;
     if (!run || (request->out && !output))
         return false;
+    show_findings(request, audit);
     return (request->no_measure || measure(run, request, audit, error)) &&
            (!output || save(output, run->result, request, audit, error)) && check_cases(run->result, error);
 }
@@ -156,14 +168,14 @@ static int run_audit(const struct request *request, GError **error)
     if (!audit)
         return STATUS_BAD_INPUT;
     // The findings are worth having even if the measuring fails.
-    bool done = (request->no_measure && !request->out) || measure_and_save(request, audit, error);
+    bool done = measure_and_save(request, audit, error);
     if (!done && (*error)->code == STATUS_BAD_INPUT)
         return STATUS_BAD_INPUT;
     if (request->json) {
         json_dumpf(audit, stdout, JSON_INDENT(1));
         putchar('\n');
     } else {
-        audit_print(audit, request->all ? SIZE_MAX : MOST_SHOWN);
+        audit_print_outcome(audit);
     }
     bool has_new = json_integer_value(json_object_get(json_object_get(audit, "summary"), "new")) > 0;
     return done && !has_new ? STATUS_SUCCESS : STATUS_FAILED;

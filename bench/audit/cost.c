@@ -4,11 +4,19 @@
 
 #include <math.h>
 
-static const char *verdict(struct estimate ratio)
+// Which of two apps needs a few more fresh pages is luck, but the same luck in every round, so the interval
+// does not show it.
+#define PAGE_FAULT_NOISE_NS 50000
+
+static const char *verdict(const struct result_case *as_built, const struct result_case *merged)
 {
+    struct estimate ratio = case_ratio(as_built, merged);
+    double difference = case_median(as_built).value - case_median(merged).value;
+    if (g_str_equal(as_built->unit, "ns") && fabs(difference) < PAGE_FAULT_NOISE_NS)
+        return WITHIN_NOISE;
     if (ratio_is_clear(ratio))
         return ratio.value > 1 ? "costs more" : "costs less";
-    return ratio.low == ratio.high ? "same" : "within noise";
+    return ratio.low == ratio.high ? "same" : WITHIN_NOISE;
 }
 
 json_t *list_costs(const struct result *result)
@@ -29,7 +37,7 @@ json_t *list_costs(const struct result *result)
                                         "metric", as_built->metric, "unit", as_built->unit, "as_built",
                                         case_median(as_built).value, "merged", case_median(merged).value,
                                         "ratio", ratio.value, "low", json_real(ratio.low), "high",
-                                        json_real(ratio.high), "verdict", verdict(ratio)));
+                                        json_real(ratio.high), "verdict", verdict(as_built, merged)));
     }
     return costs;
 }

@@ -85,11 +85,7 @@ struct workload *workload_merged(const struct workload *source)
     g_autofree bool *dropped = g_new0(bool, source->member_count);
     g_autofree uint32_t *first_category = g_new(uint32_t, source->class_count);
     g_autofree uint32_t *next_category = g_new(uint32_t, source->category_count);
-    // Names keep their numbers.
-    struct workload *copy = builder_new(workload_name(source, 0));
-    for (name_number name = 0; name < source->name_count; name++)
-        builder_copy_name(copy, source, name);
-    copy->name = source->name;
+    struct workload *copy = builder_new_with_names(source);
 
     struct merger merger = {source, copy, true, dropped, first_category, next_category};
     for (uint32_t index = 0; index < source->image_count; index++)

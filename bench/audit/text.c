@@ -1,6 +1,7 @@
 // An audit for the terminal.
 #include "audit/audit.h"
 
+#include "audit/cost.h"
 #include "results/format.h"
 #include "support/print.h"
 
@@ -86,15 +87,16 @@ static void print_cost(json_t *costs)
                 format_value(json_number_value(json_object_get(cost, keys[key])), text_of(cost, "unit"));
             g_string_append_printf(row, "%*s%s ", 10 - (int)g_utf8_strlen(value.text, -1), "", value.text);
         }
+        struct formatted change = format_change(json_number_value(json_object_get(cost, "ratio")));
         print_line("  %-16s %-12s %s%8s  %s", text_of(cost, "strategy"), text_of(cost, "metric"), row->str,
-                   format_change(json_number_value(json_object_get(cost, "ratio"))).text,
+                   g_str_equal(text_of(cost, "verdict"), WITHIN_NOISE) ? "" : change.text,
                    text_of(cost, "verdict"));
     }
     printf("Measured on this machine. The objc4 models follow Apple's source, and have not been timed "
            "against it.\n");
 }
 
-void audit_print(json_t *audit, size_t most)
+void audit_print_findings(json_t *audit, size_t most)
 {
     json_t *summary = json_object_get(audit, "summary");
     print_line("Audit of %s. Classes: %lld. Categories: %lld.", text_of(audit, "workload"),
@@ -122,6 +124,12 @@ void audit_print(json_t *audit, size_t most)
         "                method lists    caches flushed\n"
         "  categories instance  class  instance   class  name\n",
         most, print_class);
+    fflush(stdout);
+}
+
+void audit_print_outcome(json_t *audit)
+{
+    json_t *summary = json_object_get(audit, "summary");
     if (json_array_size(json_object_get(audit, "cost")))
         print_cost(json_object_get(audit, "cost"));
     if (json_object_get(summary, "new"))

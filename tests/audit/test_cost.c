@@ -1,5 +1,5 @@
 // The audit command's measuring, and its report.
-#include "results/result.h"
+#include "audit/cost.h"
 #include "support/program.h"
 
 // One class, with `count` categories of one method each. Each method is sent once.
@@ -69,6 +69,31 @@ TEST(text_ends_with_the_cost)
     assert_contains(outcome.errors, "made up");
 }
 
+static void add_steady_case(struct result *result, bool merged, double time)
+{
+    g_autoptr(json_t) params = json_pack("{sb}", "merged", merged);
+    struct result_case *entry = result_add(
+        result, (struct case_identity){"audit", "attach", "app", "objc4-951", "system", params}, "ns");
+    for (int round = 0; round < 7; round++)
+        case_add_sample(entry, time + round);
+}
+
+static void assert_verdict(double as_built, double merged, const char *expected)
+{
+    g_autoptr(Result) result = result_new();
+    add_steady_case(result, false, as_built);
+    add_steady_case(result, true, merged);
+    g_autoptr(json_t) costs = list_costs(result);
+    assert_string_equal(json_string_value(json_object_get(json_array_get(costs, 0), "verdict")), expected);
+}
+
+TEST(a_difference_of_a_few_page_faults_is_noise_however_steady)
+{
+    assert_verdict(15000, 3000, "within noise");
+    assert_verdict(1500000, 1400000, "costs more");
+    assert_verdict(1400000, 1500000, "costs less");
+}
+
 TEST(a_report_needs_no_measuring)
 {
     const char *workload, *log;
@@ -102,6 +127,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cost_is_measured_both_ways_and_reported),
         cmocka_unit_test(text_ends_with_the_cost),
+        cmocka_unit_test(a_difference_of_a_few_page_faults_is_noise_however_steady),
         cmocka_unit_test(a_report_needs_no_measuring),
         cmocka_unit_test(an_app_with_nothing_to_send_is_still_audited),
         cmocka_unit_test(an_unusable_strategy_is_bad_input),
