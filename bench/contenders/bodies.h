@@ -10,6 +10,10 @@
 struct bodies;
 
 struct bodies *bodies_new(size_t count, GError **error);
+
+// For checks, never for timing: each returns its index plus one, which shows where a send went.
+struct bodies *numbered_bodies_new(size_t count, GError **error);
+
 void bodies_free(struct bodies *bodies);
 typedef struct bodies Bodies;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bodies, bodies_free)

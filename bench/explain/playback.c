@@ -60,8 +60,8 @@ static bool launch(struct playback *playback, GError **error)
     return succeeded(db_runtime_load(playback->runtime, images, count), error);
 }
 
-struct playback *playback_new(const struct script *script, const db_strategy *strategy, bool observed,
-                              GError **error)
+static struct playback *launched(const struct script *script, const db_strategy *strategy, bool observed,
+                                 GError **error)
 {
     g_autoptr(Playback) playback = g_new(struct playback, 1);
     *playback = (struct playback){.script = script,
@@ -78,7 +78,21 @@ struct playback *playback_new(const struct script *script, const db_strategy *st
     return launch(playback, error) ? g_steal_pointer(&playback) : NULL;
 }
 
-void playback_free(struct playback *playback)
+// A second call in the same runtime would change its caches, so the `send` entry gets a runtime of its own.
+struct playback *playback_new(const struct script *script, const db_strategy *strategy, bool observed,
+                              GError **error)
+{
+    g_autoptr(Playback) playback = launched(script, strategy, observed, error);
+    if (playback && strategy != db_strategy_named(REFERENCE_STRATEGY)) {
+        playback->twin = launched(script, strategy, false, error);
+        if (!playback->twin)
+            return NULL;
+        playback->twin->by_send = true;
+    }
+    return g_steal_pointer(&playback);
+}
+
+static void release(struct playback *playback)
 {
     if (playback->runtime)
         db_runtime_destroy(playback->runtime);
@@ -87,6 +101,12 @@ void playback_free(struct playback *playback)
     built_images_free(playback->built);
     g_free(playback->loaded);
     g_free(playback);
+}
+
+void playback_free(struct playback *playback)
+{
+    g_clear_pointer(&playback->twin, release);
+    release(playback);
 }
 
 db_class *playback_class(const struct playback *playback, const struct target *target)
@@ -153,9 +173,11 @@ static bool take_step(struct playback *playback, const struct step *step, const 
     case STEP_SEND: {
         db_object instance = {cls};
         answer->selector = selectors[0];
-        // The body is empty, so there is no need to call it.
-        answer->bodies[0] = playback->strategy->lookup(
-            step->targets[0].class_side ? db_class_object(cls - 1) : &instance, selectors[0]);
+        db_object *receiver = step->targets[0].class_side ? db_class_object(cls - 1) : &instance;
+        if (playback->by_send)
+            answer->sent = playback->strategy->send(receiver, selectors[0], 0);
+        else
+            answer->bodies[0] = playback->strategy->lookup(receiver, selectors[0]);
         return true;
     }
     case STEP_LOAD:
@@ -182,7 +204,8 @@ static bool take_step(struct playback *playback, const struct step *step, const 
     g_assert_not_reached();
 }
 
-bool playback_step(struct playback *playback, const struct step *step, struct answer *answer, GError **error)
+static bool step_alone(struct playback *playback, const struct step *step, struct answer *answer,
+                       GError **error)
 {
     *answer = (struct answer){0};
     if (playback->events)
@@ -201,6 +224,32 @@ bool playback_step(struct playback *playback, const struct step *step, struct an
     return take_step(playback, step, selectors, answer, error) || step_failed(step, error);
 }
 
+bool playback_step(struct playback *playback, const struct step *step, struct answer *answer, GError **error)
+{
+    if (!step_alone(playback, step, answer, error))
+        return false;
+    struct answer twin_answer = {0};
+    if (playback->twin)
+        step_alone(playback->twin, step, &twin_answer, NULL);
+    answer->sent = twin_answer.sent;
+    return true;
+}
+
+// The runtime's own bodies, db_forward among them, return 0.
+static char *send_difference(const struct playback *playback, const struct answer *answer)
+{
+    const struct script *script = playback->script;
+    size_t index = body_index(script->bodies, answer->bodies[0]);
+    if (!playback->twin || !answer->selector || answer->sent == (index == NO_BODY ? 0 : index + 1))
+        return NULL;
+    g_autofree char *ran = answer->sent - 1 < script->workload->member_count + script->step_count
+                               ? script_body_name(script, body_at(script->bodies, answer->sent - 1))
+                               : g_strdup("no method");
+    g_autofree char *expected = script_body_name(script, answer->bodies[0]);
+    return g_strdup_printf("the send entry of %s returns the result of %s, but %s finds %s",
+                           playback->strategy->name, ran, REFERENCE_STRATEGY, expected);
+}
+
 char *playback_difference(const struct playback *playback, const struct answer *answer,
                           const struct answer *reference)
 {
@@ -211,7 +260,7 @@ char *playback_difference(const struct playback *playback, const struct answer *
                                answer->refused ? REFERENCE_STRATEGY : name);
     size_t index = answer->bodies[0] == reference->bodies[0];
     if (answer->bodies[index] == reference->bodies[index])
-        return NULL;
+        return send_difference(playback, answer);
     g_autofree char *found = script_body_name(playback->script, answer->bodies[index]);
     g_autofree char *expected = script_body_name(playback->script, reference->bodies[index]);
     return g_strdup_printf("%s finds %s, but %s finds %s", name, found, REFERENCE_STRATEGY, expected);

@@ -11,13 +11,16 @@ struct playback {
     const db_strategy *strategy;
     struct built_images *built;
     db_runtime *runtime;
-    bool *loaded;   // for each image
+    bool *loaded;          // for each image
+    struct playback *twin; // takes the same steps, but through the `send` entry; NULL for the reference
+    bool by_send;          // this is such a twin
     GArray *events; // the struct db_event of the launch or the latest step, if observed; otherwise NULL
 };
 
 // What a step gave, which must be the same under every strategy.
 struct answer {
     db_imp bodies[2];     // the one that a send reached, or those that a change took out of their entries
+    uintptr_t sent;       // what a send through the `send` entry returned: its body's number, or 0
     bool refused;         // `add` found that the class has the method
     db_selector selector; // of a send; only this differs between runtimes
 };

@@ -12,7 +12,10 @@ const struct suite *const suites[] = {&lookup_suite, &cache_suite,  &attach_suit
 const struct allocator known_allocators[] = {
     {.name = SYSTEM_ALLOCATOR, .package = "libc6"},
     {.name = "jemalloc", .preload = "libjemalloc.so.2", .package = "libjemalloc-dev"},
-    {.name = "mimalloc", .preload = "libmimalloc.so.2", .package = "libmimalloc-dev"},
+    {.name = "mimalloc",
+     .preload = "libmimalloc.so.3",
+     .older_preload = "libmimalloc.so.2",
+     .package = "libmimalloc-dev"},
     {.name = "tcmalloc", .preload = "libtcmalloc_minimal.so.4", .package = "libgoogle-perftools-dev"},
     {0}};
 
@@ -72,12 +75,20 @@ bool allocator_find(const char *typed, struct allocator *allocator, GError **err
     return true;
 }
 
-bool allocator_probe(struct allocator *allocator, struct worker_limits limits, GError **error)
+static json_t *ask_under(const char *preload, struct worker_limits limits, GError **error)
 {
     g_autoptr(json_t) request =
-        json_pack("{s:s, s:o}", "task", "allocator", "preload", bytes_to_json(allocator->preload));
-    g_autoptr(json_t) reply = worker_ask(
-        (struct worker_order){.request = request, .preload = allocator->preload, .limits = limits}, error);
+        json_pack("{s:s, s:o}", "task", "allocator", "preload", bytes_to_json(preload));
+    return worker_ask((struct worker_order){.request = request, .preload = preload, .limits = limits}, error);
+}
+
+bool allocator_probe(struct allocator *allocator, struct worker_limits limits, GError **error)
+{
+    g_autoptr(json_t) reply = ask_under(allocator->preload, limits, allocator->older_preload ? NULL : error);
+    if (!reply && allocator->older_preload) {
+        allocator->preload = allocator->older_preload;
+        reply = ask_under(allocator->preload, limits, error);
+    }
     if (!reply)
         g_prefix_error(error, "allocator %s did not load: ", allocator->name);
     allocator->version = g_intern_string(text_at(reply, "version"));

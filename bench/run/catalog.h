@@ -18,9 +18,10 @@ const char *distinct_name(const char *name, GPtrArray *taken);
 // Every string in an allocator or an entrant lasts as long as the process.
 struct allocator {
     const char *name;
-    const char *preload; // NULL for the system's
-    const char *package; // Debian's, if it is a known one
-    const char *version; // once a worker has loaded it
+    const char *preload;       // NULL for the system's
+    const char *older_preload; // tried next, if the library's file name differs between systems
+    const char *package;       // Debian's, if it is a known one
+    const char *version;       // once a worker has loaded it
 };
 
 // Ends with a null name.
@@ -29,7 +30,7 @@ extern const struct allocator known_allocators[];
 // Takes the name of a known allocator, or the path of a library.
 bool allocator_find(const char *typed, struct allocator *allocator, GError **error);
 
-// Has a worker confirm that the allocator loads and serves malloc, and sets its version.
+// Has a worker confirm that the allocator loads and serves malloc, and sets its version and `preload`.
 bool allocator_probe(struct allocator *allocator, struct worker_limits limits, GError **error);
 
 // An array of struct entrant: the library's strategies, the two limits and GCC's runtime.

@@ -52,6 +52,9 @@ static bool add_allocator(struct run *run, const char *typed, bool is_needed, GE
     struct allocator allocator;
     if (!allocator_find(typed, &allocator, error))
         return false;
+    g_autoptr(GError) cause = NULL;
+    if (!allocator_probe(&allocator, run->options.limits, &cause))
+        return leave_out(run, is_needed, cause, allocator.preload ? allocator.package : NULL, error);
     g_autoptr(GPtrArray) taken = g_ptr_array_new();
     for (size_t index = 0; index < run->allocators->len; index++) {
         const struct allocator *earlier = run->allocators->pdata[index];
@@ -60,9 +63,6 @@ static bool add_allocator(struct run *run, const char *typed, bool is_needed, GE
         g_ptr_array_add(taken, (char *)earlier->name);
     }
     allocator.name = distinct_name(allocator.name, taken);
-    g_autoptr(GError) cause = NULL;
-    if (!allocator_probe(&allocator, run->options.limits, &cause))
-        return leave_out(run, is_needed, cause, allocator.preload ? allocator.package : NULL, error);
     context_add_library(run->result->context, allocator.name, allocator.version);
     g_ptr_array_add(run->allocators, g_memdup2(&allocator, sizeof allocator));
     return true;
@@ -169,6 +169,13 @@ static bool probe_runtime(struct run *run, const struct entrant *entrant, GError
     return reply != NULL;
 }
 
+static bool unknown_strategy(GError **error, const char *name, const GPtrArray *known)
+{
+    if (strcmp(name, "libobjc2") == 0 || strcmp(name, "objfw") == 0)
+        return bad_input(error, "%s is a real runtime; add it with --runtime %s=LIBRARY", name, name);
+    return unknown_name(error, "strategy", name, known);
+}
+
 // --strategy chooses among the first `built_in_count`. Whatever the user added takes part.
 static bool keep_chosen(struct run *run, size_t built_in_count, GError **error)
 {
@@ -176,7 +183,7 @@ static bool keep_chosen(struct run *run, size_t built_in_count, GError **error)
     g_autoptr(GPtrArray) known = entrant_names(run);
     for (const char *const *name = chosen; name && *name; name++)
         if (!g_ptr_array_find_with_equal_func(known, *name, g_str_equal, NULL))
-            return unknown_name(error, "strategy", *name, known);
+            return unknown_strategy(error, *name, known);
 
     for (size_t index = run->entrants->len; index-- > 0;) {
         const struct entrant *entrant = entrant_at(run, index);

@@ -57,8 +57,19 @@ static db_method *search_class(db_class *cls, db_selector selector)
     return db_search_lists(cls, selector, search_list);
 }
 
+static uintptr_t send(db_object *receiver, db_selector selector, uintptr_t argument)
+{
+    if (receiver->isa->cache[0] && has_fault("sends-without-comparing"))
+        return ((db_imp)receiver->isa->cache[1])(receiver, selector, argument);
+    uintptr_t result = probe_send(receiver, selector, argument);
+    return has_fault("drops-results") ? 0 : result;
+}
+
 DB_STRATEGY(faulty) = {.name = "faulty",
-                       DB_ENTRY_POINTS(probe),
+                       .version = DB_STRATEGY_VERSION,
+                       .lookup = probe_lookup,
+                       .send = send,
+                       .cached = probe_cached,
                        .fill = fill,
                        .invalidate = invalidate,
                        .search_class = search_class};

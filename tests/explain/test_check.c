@@ -30,9 +30,10 @@ TEST(right_strategies_pass)
 
 TEST(each_fault_shrinks_to_a_few_steps_that_explain_replays)
 {
-    const char *faults[] = {"ignores-lists",      "ignores-replace",   "ignores-swizzles",
-                            "ignores-superclass", "spares-subclasses", "spares-metaclasses",
-                            "keeps-misses",       "stops-at-64",       "takes-last-twin"};
+    const char *faults[] = {
+        "ignores-lists",     "ignores-replace",    "ignores-swizzles",       "ignores-superclass",
+        "spares-subclasses", "spares-metaclasses", "keeps-misses",           "stops-at-64",
+        "takes-last-twin",   "drops-results",      "sends-without-comparing"};
     for (size_t index = 0; index < G_N_ELEMENTS(faults); index++) {
         g_setenv("FAULT", faults[index], TRUE);
         g_autoptr(WrongAnswer) wrong = check_strategy(&db_plugin_strategy, index);
@@ -46,7 +47,7 @@ TEST(each_fault_shrinks_to_a_few_steps_that_explain_replays)
         assert_true(workload_write(wrong->workload, path, NULL));
         struct outcome outcome = replay(path, wrong->steps, SIZE_MAX);
         assert_int_equal(outcome.status, 1);
-        assert_contains(outcome.errors, strstr(wrong->message, "faulty finds"));
+        assert_contains(outcome.errors, strstr(wrong->message, "', ") + strlen("', "));
         for (size_t skipped = 0; skipped < count; skipped++)
             assert_int_not_equal(replay(path, wrong->steps, skipped).status, 1);
     }

@@ -208,6 +208,25 @@ TEST(launch_runs_beside_an_empty_launch)
     assert_true(json_is_integer(calls) && json_integer_value(calls) == 0);
 }
 
+TEST(mimalloc_is_found_under_its_newer_file_name)
+{
+    if (SANITIZED)
+        return;
+    g_autofree char *folder = g_path_get_dirname(scratch_path("libmimalloc.so.3"));
+    assert_int_equal(symlink(beside_program("stand-in-allocator.so"), scratch_path("libmimalloc.so.3")), 0);
+    g_autofree char *setting = g_strconcat("LD_LIBRARY_PATH=", folder, NULL);
+    struct outcome outcome =
+        run_program((const char *[]){"env", setting, beside_program("dispatchbench"), "list", NULL});
+    assert_contains(outcome.output, "mimalloc         3.9.9\n");
+}
+
+TEST(a_real_runtime_named_as_a_strategy_points_to_its_option)
+{
+    struct outcome outcome = LAUNCH(new_folder(), "--strategy=objfw");
+    assert_status(outcome, 2);
+    assert_contains(outcome.errors, "add it with --runtime objfw=LIBRARY");
+}
+
 TEST(the_launched_program_confirms_its_allocator)
 {
     struct outcome outcome = run_program((const char *[]){beside_program("dispatchbench-launch"), "linear",
@@ -268,6 +287,8 @@ int main(void)
         cmocka_unit_test(an_unusable_folder_is_found_before_measuring),
         cmocka_unit_test(bad_usage_names_the_cause_and_writes_nothing),
         cmocka_unit_test(launch_runs_beside_an_empty_launch),
+        cmocka_unit_test(mimalloc_is_found_under_its_newer_file_name),
+        cmocka_unit_test(a_real_runtime_named_as_a_strategy_points_to_its_option),
         cmocka_unit_test(the_launched_program_confirms_its_allocator),
         cmocka_unit_test(a_plugin_counts_as_its_built_in_twin_does),
         cmocka_unit_test(the_example_plugin_passes_every_suite),

@@ -1,4 +1,4 @@
-// objc4-951 with the fault that $FAULT names. The check that admits a plug-in is too small to meet either, so
+// objc4-951 with the fault that $FAULT names. The check that admits a plug-in is too small to meet any, so
 // only the suites' own checks can.
 #include <dispatchbench/strategy.h>
 #include <stdlib.h>
@@ -28,6 +28,12 @@ static db_imp lookup_with_lapses(db_object *receiver, db_selector selector)
     return ++lookups % MANY_LOOKUPS ? model->lookup(receiver, selector) : db_nil_method;
 }
 
+// Wrong only for a class of the `family` workload.
+static db_imp lookup_disowning_son(db_object *receiver, db_selector selector)
+{
+    return strcmp(receiver->isa->name, "Son") == 0 ? db_forward : model->lookup(receiver, selector);
+}
+
 __attribute__((constructor)) static void choose_fault(void)
 {
     model = db_strategy_named("objc4-951");
@@ -36,6 +42,8 @@ __attribute__((constructor)) static void choose_fault(void)
     const char *fault = getenv("FAULT");
     if (fault && strcmp(fault, "stale") == 0)
         db_plugin_strategy.invalidate = invalidate_rarely;
+    else if (fault && strcmp(fault, "son") == 0)
+        db_plugin_strategy.lookup = lookup_disowning_son;
     else
         db_plugin_strategy.lookup = lookup_with_lapses;
 }

@@ -178,6 +178,28 @@ TEST(a_lapse_inside_the_timed_loop_is_a_wrong_answer)
     assert_string_equal(entry->error, "a lookup in the timed loop gave a wrong answer");
 }
 
+TEST(a_wrong_answer_on_a_workload_comes_with_a_command_that_replays_it)
+{
+    g_setenv("FAULT", "son", TRUE);
+    const char *out = new_folder(),
+               *log = scratch_file("it's.log", "- Father Father run\n- Son Father run\n");
+    struct outcome outcome =
+        DISPATCHBENCH("run", "--metric=warm_lookup", "--quick", "--strategy=careless", "--workload=family",
+                      "--trace", log, "--plugin", beside_program("careless-plugin.so"), "--out", out);
+    assert_status(outcome, 1);
+    const struct result_case *entry = case_of(read_result(out), "careless", "warm_lookup", "{}");
+    assert_int_equal(entry->status, CASE_WRONG_ANSWER);
+    assert_int_equal(json_array_size(entry->steps), 1);
+    assert_string_equal(json_string_value(json_array_get(entry->steps, 0)), "send -[Son run]");
+
+    assert_contains(outcome.errors, "Replay it with:\n");
+    g_auto(GStrv) lines = g_strsplit(strstr(outcome.errors, "Replay it with:\n"), "\n", 3);
+    struct outcome replayed = run_program((const char *[]){"sh", "-c", lines[1], NULL});
+    g_unsetenv("FAULT");
+    assert_status(replayed, 1);
+    assert_contains(replayed.errors, "but linear finds -[Father(One) run]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +210,7 @@ int main(void)
         cmocka_unit_test(mutate_and_threads_keep_their_answers),
         cmocka_unit_test(a_stale_cache_is_a_wrong_answer),
         cmocka_unit_test(a_lapse_inside_the_timed_loop_is_a_wrong_answer),
+        cmocka_unit_test(a_wrong_answer_on_a_workload_comes_with_a_command_that_replays_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
