@@ -51,11 +51,11 @@ __attribute__((aligned(64))) static db_imp lookup(db_object *receiver, db_select
 __attribute__((aligned(64))) static uintptr_t send(db_object *receiver, db_selector selector,
                                                    uintptr_t argument)
 {
-    if (DB_LIKELY(receiver)) {
-        uintptr_t word = load_cache_word(receiver->isa), found = read_slot(word, selector, 0);
-        if (DB_LIKELY(found < imp_limit) ||
-            (found = read_slot(word, selector, SECOND_SLOT_SHIFT)) < imp_limit)
-            return ((db_imp)found)(receiver, selector, argument);
-    }
-    return send_further(receiver, selector, argument);
+    if (DB_UNLIKELY(!receiver))
+        return 0;
+    uintptr_t word = load_cache_word(receiver->isa), found = read_slot(word, selector, 0);
+    if (DB_LIKELY(found < imp_limit))
+        return ((db_imp)found)(receiver, selector, argument);
+    found = read_slot(word, selector, SECOND_SLOT_SHIFT);
+    return (found < imp_limit ? (db_imp)found : send_further)(receiver, selector, argument);
 }
