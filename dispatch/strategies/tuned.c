@@ -46,13 +46,12 @@ static db_imp search_chain(db_class *cls, db_selector selector)
 {
     if (db_is_observed(cls->runtime))
         return search_carefully(cls, selector);
-    const struct selector_table *table = selectors_of(cls->runtime);
-    const char *name = name_of_number(table, number_of(selector));
+    const char *name = selector_name(cls->runtime, selector);
     db_imp imp;
     size_t probes = 0;
     do {
         struct method_index *index = index_of(cls);
-        if (DB_UNLIKELY(!index || !begin_search(index))) {
+        if (DB_UNLIKELY(!index || !index->is_ready)) {
             bool has_methods = cls->state->attached || cls->base[DB_METHODS].word;
             if (has_methods && !renew_index(cls))
                 return search_carefully(cls, selector);
@@ -71,10 +70,9 @@ static db_imp search_chain(db_class *cls, db_selector selector)
 
 static void fill(db_class *cls, db_selector selector, db_imp imp)
 {
-    const struct selector_table *table = selectors_of(cls->runtime);
-    *mark_of_number(table, number_of(selector)) |= WAS_CACHED;
+    *mark_of_number(selectors_of(cls->runtime), number_of(selector)) |= WAS_CACHED;
     if (DB_LIKELY((uintptr_t)imp < IMP_LIMIT))
-        insert_entry(table, cls, selector, imp);
+        insert_entry(cls, selector, imp);
 }
 
 static void compute_empty_cache(uintptr_t words[2])

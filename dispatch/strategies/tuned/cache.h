@@ -10,6 +10,7 @@
 enum {
     FIRST_SLOTS = 8,
     MOST_MOVES = 24,
+    RESERVED = 1, // an entry with tag 0, which no selector has
     SPARSEST = 16 // slots for each entry; below this load, an entry that will not fit is dropped instead
 };
 
@@ -26,11 +27,11 @@ static const uintptr_t one_empty_slot[2];
 // Kept in memory, so that the hit path can test against it in one instruction.
 __attribute__((used)) static uintptr_t imp_limit = IMP_LIMIT;
 
-// A class's first cache word holds the address of the entries above the low 16 bits of the mask, so that one
-// load gives a reader both.
+// A class's first cache word holds the address of the entries above the mask, so that one load gives a reader
+// both. A large table, whose mask does not fit, shows a mask of 0 and keeps slot 0 from matching.
 DB_INLINE uintptr_t cache_word(const struct cache *cache)
 {
-    return (uintptr_t)cache->entries << 16 | (uint16_t)cache->mask;
+    return (uintptr_t)cache->entries << 16 | (cache->mask > UINT16_MAX ? 0 : cache->mask);
 }
 
 DB_INLINE uintptr_t load_cache_word(const db_class *cls)
@@ -53,18 +54,23 @@ DB_INLINE void set_entry(struct cache *cache, uint32_t slot, uintptr_t entry)
     atomic_store_explicit(&cache->entries[slot], entry, memory_order_release);
 }
 
+// In a large table, each of a selector's 16-bit slots is extended by the other.
+DB_INLINE uint32_t widen_slot(uint32_t slot, uint32_t other)
+{
+    return (uint16_t)slot | (uint32_t)(uint16_t)other >> 1 << 16;
+}
+
 DB_INLINE uint32_t first_slot(const struct cache *cache, db_selector selector)
 {
-    return (uint32_t)selector & cache->mask;
+    return widen_slot((uint32_t)selector, (uint32_t)selector >> SECOND_SLOT_SHIFT) & cache->mask;
 }
 
 DB_INLINE uint32_t second_slot(const struct cache *cache, db_selector selector)
 {
-    return (uint32_t)(selector >> SECOND_SLOT_SHIFT) & cache->mask;
+    return widen_slot((uint32_t)selector >> SECOND_SLOT_SHIFT, (uint32_t)selector) & cache->mask;
 }
 
-// The IMP if the slot holds the selector, and otherwise at least IMP_LIMIT. It reaches only the first 65,536
-// slots; the rest of a larger table is left to probe_cache.
+// The IMP if the slot holds the selector, and otherwise at least IMP_LIMIT.
 DB_INLINE uintptr_t read_slot(uintptr_t word, db_selector selector, unsigned slot_shift)
 {
     _Atomic uintptr_t *entries = (_Atomic uintptr_t *)(word >> 16);
@@ -82,12 +88,13 @@ DB_INLINE bool probe_cache(const db_class *cls, db_selector selector, db_imp *im
     return found < IMP_LIMIT;
 }
 
-DB_INLINE bool has_large_cache(const db_class *cls)
+// Or else it is the empty cache.
+DB_INLINE bool may_be_large(const db_class *cls)
 {
-    return DB_UNLIKELY((uint16_t)load_cache_word(cls) == UINT16_MAX);
+    return DB_UNLIKELY(!(uint16_t)load_cache_word(cls));
 }
 
-// Misses nothing in a table of the usual size, and need not wait for its header.
+// Need not wait for the table's header, but finds nothing in a large one.
 DB_INLINE bool probe_quickly(const db_class *cls, db_selector selector, db_imp *imp, size_t *probes)
 {
     uintptr_t word = load_cache_word(cls);
@@ -102,11 +109,19 @@ static size_t cache_bytes(size_t slots)
     return sizeof(struct cache) + slots * sizeof(uintptr_t);
 }
 
+static void reserve_slot_zero(struct cache *cache)
+{
+    if (cache->mask > UINT16_MAX)
+        set_entry(cache, 0, RESERVED);
+}
+
 static struct cache *allocate_cache(db_runtime *runtime, uint32_t slots)
 {
     struct cache *cache = db_shared_allocate(runtime, cache_bytes(slots));
-    if (cache)
-        cache->mask = slots - 1;
+    if (!cache)
+        return NULL;
+    cache->mask = slots - 1;
+    reserve_slot_zero(cache);
     return cache;
 }
 
@@ -118,34 +133,27 @@ static void replace_cache(db_class *cls, const struct cache *cache)
         db_shared_retire(cls->runtime, old, cache_bytes((size_t)old->mask + 1));
 }
 
-// Enough of an entry's selector to place it in a table with `wanted_mask`. Past 16 bits, the second slot runs
-// on into the fingerprint, which only the name can give.
-DB_INLINE db_selector selector_in(const struct selector_table *selectors, const struct cache *cache,
-                                  uint32_t slot, uintptr_t entry, uint32_t wanted_mask)
+// Enough of an entry's selector to give its slots.
+DB_INLINE db_selector selector_in(const struct cache *cache, uint32_t slot, uintptr_t entry)
 {
-    uint32_t number = number_at((uint32_t)(entry >> TAG_SHIFT), slot, cache->mask);
-    bool needs_name = wanted_mask > UINT16_MAX && entry;
-    return make_selector(number, DB_UNLIKELY(needs_name)
-                                     ? fingerprint_of_hash(db_name_hash(name_of_number(selectors, number)))
-                                     : 0);
+    return make_selector(number_at((uint32_t)(entry >> TAG_SHIFT), slot, cache->mask), 0);
 }
 
 // Where an entry goes in a table twice the size. It keeps its choice of slot and only gains an index bit, so
 // doubling meets no collision.
-DB_INLINE uint32_t doubled_slot(const struct selector_table *selectors, const struct cache *old,
-                                uint32_t slot, uintptr_t entry, uint32_t new_bit)
+DB_INLINE uint32_t doubled_slot(const struct cache *old, const struct cache *cache, uint32_t slot,
+                                uintptr_t entry, uint32_t new_bit)
 {
-    uint32_t tag = (uint32_t)(entry >> TAG_SHIFT), first = first_slot_of_tag(tag),
-             second = second_slot_of_tag(tag);
+    uint32_t tag = (uint32_t)(entry >> TAG_SHIFT);
+    uint32_t first = first_slot_of_tag(tag), second = second_slot_of_tag(tag);
     if (DB_UNLIKELY(new_bit > UINT16_MAX)) {
-        db_selector selector = selector_in(selectors, old, slot, entry, new_bit);
-        first = (uint32_t)selector;
-        second = (uint32_t)(selector >> SECOND_SLOT_SHIFT);
+        first = first_slot(cache, selector_in(old, slot, entry));
+        second = second_slot(cache, selector_in(old, slot, entry));
     }
     return slot | (slot_like(first, second, slot) & new_bit);
 }
 
-static struct cache *double_cache(const struct selector_table *selectors, db_class *cls)
+static struct cache *double_cache(db_class *cls)
 {
     const struct cache *old = cache_of(cls);
     uint32_t slots = old->mask + 1;
@@ -155,37 +163,40 @@ static struct cache *double_cache(const struct selector_table *selectors, db_cla
     cache->count = old->count;
     for (uint32_t slot = 0; slot < slots; slot++) {
         uintptr_t entry = entry_at(old, slot);
-        set_entry(cache, doubled_slot(selectors, old, slot, entry, slots), entry);
+        set_entry(cache, doubled_slot(old, cache, slot, entry, slots), entry);
     }
+    reserve_slot_zero(cache);
     replace_cache(cls, cache);
     return cache;
 }
 
 // Places *entry, moving others aside. If one is left over, returns false with it and its selector.
-static bool displace_entries(const struct selector_table *selectors, struct cache *cache,
-                             db_selector *selector, uintptr_t *entry)
+static bool displace_entries(struct cache *cache, db_selector *selector, uintptr_t *entry)
 {
     uint32_t slot = first_slot(cache, *selector);
     slot = entry_at(cache, slot) ? second_slot(cache, *selector) : slot;
     for (uint32_t moves = 0; moves <= MOST_MOVES && moves <= cache->count; moves++) {
         uintptr_t displaced = entry_at(cache, slot);
-        set_entry(cache, slot, *entry);
-        if (!displaced) {
-            cache->count++;
-            return true;
+        if (displaced != RESERVED) {
+            set_entry(cache, slot, *entry);
+            if (!displaced) {
+                cache->count++;
+                return true;
+            }
+            *entry = displaced;
+            *selector = selector_in(cache, slot, displaced);
         }
-        *entry = displaced;
-        *selector = selector_in(selectors, cache, slot, displaced, cache->mask);
         slot ^= first_slot(cache, *selector) ^ second_slot(cache, *selector);
     }
     return false;
 }
 
 // After a flush, a class starts again at the size that it had reached.
-static struct cache *start_cache(const struct selector_table *selectors, db_class *cls)
+static struct cache *start_cache(db_class *cls)
 {
     struct class_array *classes = caching_classes(cls->runtime);
-    uint32_t slots = fewest_slots(selectors->number_limit), before_flush = cls->state->strategy_bits;
+    uint32_t slots = fewest_slots(selectors_of(cls->runtime)->number_limit),
+             before_flush = cls->state->strategy_bits;
     slots = slots > FIRST_SLOTS ? slots : FIRST_SLOTS;
     if (!before_flush && !reserve_caching_class(cls->runtime))
         return NULL;
@@ -199,23 +210,21 @@ static struct cache *start_cache(const struct selector_table *selectors, db_clas
 }
 
 // Two choices of slot run out at about half full. Until an entry needs another to move, fuller is fine.
-__attribute__((noinline)) static void insert_with_effort(const struct selector_table *selectors,
-                                                         db_class *cls, db_selector selector, uintptr_t entry)
+__attribute__((noinline)) static void insert_with_effort(db_class *cls, db_selector selector, uintptr_t entry)
 {
     struct cache *cache = cache_of(cls);
     if (!cache->mask)
-        cache = start_cache(selectors, cls);
+        cache = start_cache(cls);
     else if (cache->count > (uint64_t)cache->mask * 9 / 16)
-        cache = double_cache(selectors, cls);
+        cache = double_cache(cls);
     if (!cache)
         return;
-    while (!displace_entries(selectors, cache, &selector, &entry) && cache->count >= cache->mask / SPARSEST &&
-           (cache = double_cache(selectors, cls)))
-        selector = selector_in(selectors, cache, (uint32_t)selector, entry, cache->mask);
+    while (!displace_entries(cache, &selector, &entry) && cache->count >= cache->mask / SPARSEST &&
+           (cache = double_cache(cls)))
+        continue;
 }
 
-DB_INLINE void insert_entry(const struct selector_table *selectors, db_class *cls, db_selector selector,
-                            db_imp imp)
+DB_INLINE void insert_entry(db_class *cls, db_selector selector, db_imp imp)
 {
     struct cache *cache = cache_of(cls);
     uint32_t first = first_slot(cache, selector), second = second_slot(cache, selector);
@@ -223,7 +232,7 @@ DB_INLINE void insert_entry(const struct selector_table *selectors, db_class *cl
     if (DB_UNLIKELY(smaller_of(in_first ^ selector, in_second ^ selector) < IMP_LIMIT))
         return;
     if (DB_UNLIKELY(smaller_of(in_first, in_second) | !cache->mask)) {
-        insert_with_effort(selectors, cls, selector, (uintptr_t)imp ^ selector);
+        insert_with_effort(cls, selector, (uintptr_t)imp ^ selector);
         return;
     }
     set_entry(cache, in_first ? second : first, (uintptr_t)imp ^ selector);

@@ -25,7 +25,8 @@ __attribute__((noinline)) static db_imp lookup_further(db_object *receiver, db_s
         return db_nil_method;
     db_imp imp;
     size_t probes = 0;
-    if (has_large_cache(receiver->isa) && probe_cache(receiver->isa, selector, &imp, &probes))
+    if (DB_UNLIKELY(cache_of(receiver->isa)->mask > UINT16_MAX) &&
+        probe_cache(receiver->isa, selector, &imp, &probes))
         return imp;
     prefetch_for_miss(receiver->isa, selector);
     return db_lookup_miss(receiver, selector);

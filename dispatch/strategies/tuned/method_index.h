@@ -9,9 +9,8 @@
 
 enum {
     LANES = sizeof(pair_vector) / sizeof(uint16_t),
-    MOST_SCANNED_METHODS = 256,
-    MOST_SCANNED_LISTS = 8,
-    SEARCHES_BEFORE_HASHING = 128, // about when the scans have cost as much as building the table
+    LONG_SCAN_METHODS = 128,
+    LONG_SCANS_BEFORE_HASHING = 128, // about when the scans have cost as much as building the table
     HASHED_GROUP = 2 * LANES,
     SCANNED_AT_ONCE = 4 * LANES
 };
@@ -21,9 +20,8 @@ struct method_index {
     uint32_t list_count; // the oldest lists, which it covers
     uint32_t count, capacity;
     bool is_hashed;
-    bool is_convertible; // scanned, and large enough to gain from hashing
-    uint8_t searches;    // since it became so
-    bool is_current;     // no list has been attached since it was last brought up to date
+    bool is_ready;      // nothing has been attached since it was brought up to date, and hashing is not due
+    uint8_t long_scans; // since hashing was last considered
     _Alignas(8) uint16_t fingerprints[];
 };
 
@@ -63,7 +61,7 @@ static void replace_index(db_class *cls, struct method_index *index)
 DB_INLINE void outdate_index(db_class *cls)
 {
     if (index_of(cls))
-        index_of(cls)->is_current = false;
+        index_of(cls)->is_ready = false;
 }
 
 // Names in one image are usually the same string.
@@ -97,11 +95,13 @@ DB_INLINE bool next_hashed(const struct method_index *index, uint16_t fingerprin
 }
 
 // Most classes take one turn of the loop. Vectors that would pass the end repeat the last one instead.
-DB_INLINE bool next_scanned(const struct method_index *index, uint16_t fingerprint, uint32_t *slot)
+DB_INLINE bool next_scanned(struct method_index *index, uint16_t fingerprint, uint32_t *slot)
 {
     const uint16_t *all = index->fingerprints;
     size_t last = index->capacity - LANES, skipped = *slot % LANES;
     for (size_t group = *slot - skipped; group <= last; group += SCANNED_AT_ONCE, skipped = 0) {
+        if (DB_UNLIKELY(group == LONG_SCAN_METHODS) && ++index->long_scans >= LONG_SCANS_BEFORE_HASHING)
+            index->is_ready = false;
         uint32_t alike = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint) |
                          pairs_equal(all + smaller_of(group + 2 * LANES, last),
                                      all + smaller_of(group + 3 * LANES, last), fingerprint)
@@ -115,7 +115,7 @@ DB_INLINE bool next_scanned(const struct method_index *index, uint16_t fingerpri
     return false;
 }
 
-DB_INLINE bool next_candidate(const struct method_index *index, uint16_t fingerprint, uint32_t *slot)
+DB_INLINE bool next_candidate(struct method_index *index, uint16_t fingerprint, uint32_t *slot)
 {
     return index->is_hashed ? next_hashed(index, fingerprint, slot) : next_scanned(index, fingerprint, slot);
 }
@@ -169,7 +169,7 @@ static struct method_index *make_room(db_class *cls, struct db_lists lists)
     if (old && !old->is_hashed) {
         index->list_count = old->list_count;
         index->count = old->count;
-        index->searches = old->searches;
+        index->long_scans = old->long_scans;
         memcpy(index->fingerprints + (index->capacity - kept), old->fingerprints + (old->capacity - kept),
                kept * sizeof(uint16_t));
     }
@@ -220,13 +220,6 @@ static db_method *scan_names(struct db_lists lists, const char *name)
     return NULL;
 }
 
-// Counts a search. False if the index is out of date, or has been searched enough to be reconsidered.
-DB_INLINE bool begin_search(struct method_index *index)
-{
-    index->searches = (uint8_t)(index->searches + index->is_convertible);
-    return index->is_current && index->searches != SEARCHES_BEFORE_HASHING;
-}
-
 // The class's index, ready to search. NULL if it has no methods, or when out of memory.
 __attribute__((noinline)) static struct method_index *renew_index(db_class *cls)
 {
@@ -234,21 +227,18 @@ __attribute__((noinline)) static struct method_index *renew_index(db_class *cls)
     struct method_index *index = lists.count ? update_index(cls, lists) : NULL;
     if (!index)
         return NULL;
-    if (index->searches >= SEARCHES_BEFORE_HASHING) {
-        index->searches = 0;
+    if (index->long_scans >= LONG_SCANS_BEFORE_HASHING) {
+        index->long_scans = 0;
         convert_to_hashed(cls, lists);
-        index = index_of(cls);
     }
-    index->is_current = true;
-    index->is_convertible =
-        !index->is_hashed && (index->count > MOST_SCANNED_METHODS || lists.count > MOST_SCANNED_LISTS);
-    return index;
+    index_of(cls)->is_ready = true;
+    return index_of(cls);
 }
 
 static db_method *search_index(db_class *cls, uint16_t fingerprint, const char *name)
 {
     struct method_index *index = index_of(cls);
-    if ((!index || !begin_search(index)) && !(index = renew_index(cls)))
+    if ((!index || !index->is_ready) && !(index = renew_index(cls)))
         return scan_names(db_class_lists(cls, DB_METHODS), name);
     for (uint32_t slot = starting_slot(index, fingerprint); next_candidate(index, fingerprint, &slot); slot++)
         if (is_named(method_at(cls, index, slot), name))
