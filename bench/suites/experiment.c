@@ -7,6 +7,8 @@
 #include <gsl/gsl_statistics_double.h>
 
 #define MOST_PROCESSES 15
+#define STEADY_PROCESSES 3
+#define STEADYING_OVERRUN 20 // times the experiment's seconds
 
 struct bench {
     struct experiment experiment;
@@ -96,17 +98,25 @@ static void measure(void *context)
     check_and_close(bench);
 }
 
+static bool wants_another_process(const struct experiment *experiment, size_t count, double seconds_spent)
+{
+    double overrun = experiment->steadied && count < STEADY_PROCESSES ? STEADYING_OVERRUN : 1;
+    return experiment->repetition == REPEAT_FORKED && count < MOST_PROCESSES &&
+           seconds_spent < experiment->seconds * overrun;
+}
+
 static void measure_in_fresh_processes(struct bench *bench)
 {
     double samples[MOST_PROCESSES];
     size_t count = 0;
-    gint64 end = g_get_monotonic_time() + (gint64)(bench->experiment.seconds * G_USEC_PER_SEC);
+    gint64 start = g_get_monotonic_time();
     do {
         bench->reading = (struct reading){0};
         in_fresh_process(measure, bench, &bench->reading, sizeof bench->reading);
         samples[count++] = bench->reading.value;
-    } while (bench->experiment.repetition == REPEAT_FORKED && bench->reading.status == READING_OK &&
-             count < MOST_PROCESSES && g_get_monotonic_time() < end);
+    } while (bench->reading.status == READING_OK &&
+             wants_another_process(&bench->experiment, count,
+                                   (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC));
     bench->reading.value = gsl_stats_median(samples, 1, count);
 }
 

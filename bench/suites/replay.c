@@ -88,6 +88,7 @@ static struct experiment cold_experiment(const struct trial *trial)
                                .check = session_check_answers,
                                .operations = 1,
                                .seconds = memory ? 0 : 0.05,
+                               .steadied = true,
                                .uncounted = memory};
 }
 

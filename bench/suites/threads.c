@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #define SENDS_PER_CHECKPOINT 4096
@@ -79,9 +80,23 @@ struct sender {
     double result;
 };
 
-// The time of each send includes one reading of the clock.
-static int64_t slowest_send(const struct session *session, struct stretch stretch)
+static long preemptions(void)
 {
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nivcsw;
+}
+
+// Stretches in which the scheduler took the core away are kept apart, since they time some other task.
+// Waiting for a lock is voluntary, and is not preemption.
+struct slowest {
+    int64_t undisturbed, preempted;
+};
+
+// The time of each send includes one reading of the clock.
+static void time_each_send(const struct session *session, struct stretch stretch, struct slowest *so_far)
+{
+    long preemptions_before = preemptions();
     int64_t slowest = 0, before = now();
     for (size_t index = 0; index < stretch.count; index++) {
         session->send(session->stage, (struct stretch){stretch.calls, stretch.order + index, 1});
@@ -89,7 +104,8 @@ static int64_t slowest_send(const struct session *session, struct stretch stretc
         slowest = MAX(slowest, after - before);
         before = after;
     }
-    return slowest;
+    int64_t *record = preemptions() == preemptions_before ? &so_far->undisturbed : &so_far->preempted;
+    *record = MAX(*record, slowest);
 }
 
 static void *send_until_over(void *context)
@@ -101,22 +117,23 @@ static void *send_until_over(void *context)
     void *thread = operations->thread_begin ? operations->thread_begin(session->stage) : NULL;
     pthread_barrier_wait(&sender->race->start);
 
-    int64_t start = now(), slowest = 0;
+    struct slowest slowest = {0};
+    int64_t start = now();
     size_t sends = 0;
     do {
         struct stretch stretch = session_stretch(
             session, (sender->position + sends) % session->scenario->order->len, SENDS_PER_CHECKPOINT);
-        if (settings->slowest) {
-            int64_t time = slowest_send(session, stretch);
-            slowest = MAX(slowest, time);
-        } else {
+        if (settings->slowest)
+            time_each_send(session, stretch, &slowest);
+        else
             session->send(session->stage, stretch);
-        }
         sends += SENDS_PER_CHECKPOINT;
         if (operations->thread_checkpoint)
             operations->thread_checkpoint(thread);
     } while (!atomic_load_explicit(&sender->race->over, memory_order_relaxed));
-    sender->result = settings->slowest ? (double)slowest : (double)(now() - start) / (double)sends;
+    sender->result = settings->slowest
+                         ? (double)(slowest.undisturbed ? slowest.undisturbed : slowest.preempted)
+                         : (double)(now() - start) / (double)sends;
 
     if (operations->thread_end)
         operations->thread_end(thread);
