@@ -14,6 +14,7 @@ enum kind strategy_kind(const struct machine *machine, const char *strategy)
     } kinds[] = {{KIND_OURS, "ours", {"tuned"}},
                  {KIND_MODEL, "model", {"objc4-680", "objc4-951", "objc4-951-arm64"}},
                  {KIND_RUNTIME, "runtime", {"gcc-libobjc", "libobjc2", "objfw"}},
+                 {KIND_PLUGIN, "plugin", {NULL}},
                  {KIND_LIMIT, "limit", {"floor", "empty-call", "empty"}}};
     const char *word = result_strategy_kind(machine->result, strategy);
     for (size_t index = 0; index < G_N_ELEMENTS(kinds); index++)

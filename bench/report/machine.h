@@ -53,10 +53,11 @@ enum kind {
     KIND_OURS = 1 << 0,
     KIND_MODEL = 1 << 1,
     KIND_RUNTIME = 1 << 2,
-    KIND_OTHER = 1 << 3,
-    KIND_LIMIT = 1 << 4, // shows what is possible, and does not compete
+    KIND_PLUGIN = 1 << 3,
+    KIND_OTHER = 1 << 4,
+    KIND_LIMIT = 1 << 5, // shows what is possible, and does not compete
     KIND_RIVALS = KIND_MODEL | KIND_RUNTIME,
-    KIND_COMPETING = KIND_OURS | KIND_RIVALS | KIND_OTHER
+    KIND_COMPETING = KIND_OURS | KIND_RIVALS | KIND_PLUGIN | KIND_OTHER
 };
 
 enum kind strategy_kind(const struct machine *machine, const char *strategy);

@@ -21,7 +21,7 @@ TEST(findings_name_winners_and_call_noise_noise)
     const char *text = markdown_of(sample_result());
     assert_contains(text, "have not been timed against Apple's runtime");
     assert_contains(text, "Start: tuned is fastest at 1.00 ms, 2.02x faster than merged (95% interval");
-    assert_contains(text, "ahead of the best rival, objc4-951");
+    assert_contains(text, "ahead of the best model or real runtime, objc4-951");
     assert_contains(
         text,
         "Warm send: tuned (4.00 ns) and objc4-951 (4.01 ns) lead; the difference between them is within "
@@ -41,6 +41,8 @@ TEST(one_round_proves_no_difference_in_time)
     for (guint index = 0; index < result->cases->len; index++)
         g_array_set_size(result_case_at(result, index)->samples,
                          MIN(result_case_at(result, index)->samples->len, 1));
+    g_autofree char *summary = report_summary(result);
+    assert_contains(summary, "One round cannot measure noise");
     const char *text = markdown_of(result);
     assert_contains(text, "Noise is unknown");
     assert_lacks(text, "is fastest");
@@ -81,9 +83,40 @@ TEST(categories_allocators_and_threads_are_costed)
     assert_contains(text, "adds to a launch: nothing beyond noise with tuned and 2.00 µs with objc4-951.");
     assert_contains(text, "attached to a class in use, costs 250 ns with tuned");
     assert_contains(text, "keeps is 80% with tuned.");
-    assert_contains(
-        text, "The allocator matters in start on editor: compared with system, jemalloc takes 25% less time; "
-              "mimalloc is within noise.");
+    assert_contains(text,
+                    "The allocator matters in start on editor. Against system: jemalloc takes 25% less time; "
+                    "mimalloc is within noise.");
+}
+
+TEST(an_allocators_own_start_up_is_told_apart)
+{
+    struct result *result = result_new();
+    const char *strategies[] = {"tuned", "empty"}, *allocators[] = {"system", "tcmalloc"};
+    for (unsigned index = 0; index < 4; index++) {
+        struct case_identity identity = {"launch", "launch", "", strategies[index / 2], allocators[index % 2],
+                                         NULL};
+        struct result_case *entry = result_add(result, identity, "ns");
+        for (unsigned round = 0; round < 7; round++)
+            case_add_sample(entry, (index < 2 ? 2e6 : 1e6) + (index % 2 ? 3e6 : 0) + round);
+    }
+    assert_contains(markdown_of(result),
+                    "tcmalloc takes 150% more time (even an empty launch takes 3.00 ms longer).");
+}
+
+TEST(a_plug_in_that_does_not_win_still_has_its_figures_told)
+{
+    struct result *result = sample_result();
+    add_context(result, "{'strategies': {'mine': {'kind': 'plugin'}}}");
+    add_case(result, "replay", "memory", "editor", "mine", "{}", 2 << 20);
+    add_case(result, "attach", "attach_categories", "", "tuned", "{'categories': 64, 'mode': 'one_by_one'}",
+             250);
+    add_case(result, "attach", "attach_categories", "", "mine", "{'categories': 64, 'mode': 'one_by_one'}",
+             750);
+    g_autofree char *summary = report_summary(result);
+    assert_contains(summary, "750 ns");
+    const char *text = markdown_of(result);
+    assert_contains(text, "mine, at 2.00 MiB, is 2.00x behind the best model or real runtime, objc4-951.");
+    assert_contains(text, "250 ns with tuned and 750 ns with mine");
 }
 
 TEST(bytes_moved_are_plotted_per_category)
@@ -259,6 +292,8 @@ int main(void)
         cmocka_unit_test(one_round_proves_no_difference_in_time),
         cmocka_unit_test(binary_overtakes_linear_where_it_stays_ahead),
         cmocka_unit_test(categories_allocators_and_threads_are_costed),
+        cmocka_unit_test(an_allocators_own_start_up_is_told_apart),
+        cmocka_unit_test(a_plug_in_that_does_not_win_still_has_its_figures_told),
         cmocka_unit_test(bytes_moved_are_plotted_per_category),
         cmocka_unit_test(headlines_come_from_recordings),
         cmocka_unit_test(a_failed_case_is_never_drawn_or_exported_as_a_time),

@@ -27,19 +27,19 @@ static const char *describe_lead(const struct machine *machine, const GPtrArray 
                      describe_value(pool, next), verdict);
 }
 
-// Where tuned stands against its best rival, unless the sentence about the lead has said so.
+// Where tuned or a plug-in stands against its best rival, unless the sentence about the lead has said so.
 static const char *describe_standing(const struct machine *machine, const GPtrArray *contest,
-                                     const struct result_case *best)
+                                     const struct result_case *best, const struct result_case *ours)
 {
     struct pool *pool = machine->pool;
-    const struct result_case *ours = succeeded(contest_find(contest, "tuned"));
     const struct result_case *rival = contest_best(machine, contest, KIND_RIVALS, NULL);
     const struct result_case *next = contest_best(machine, contest, KIND_COMPETING, best);
-    if (!ours || !rival || (ours == best && rival == next) || (rival == best && ours == next))
+    if (!rival || (ours == best && rival == next) || (rival == best && ours == next))
         return "";
-    const char *subject =
-        ours == best || ours == next ? "tuned" : pool_text(pool, "tuned, at %s,", describe_value(pool, ours));
-    const char *object = pool_text(pool, "the best rival, %s", rival->strategy);
+    const char *subject = ours == best || ours == next
+                              ? ours->strategy
+                              : pool_text(pool, "%s, at %s,", ours->strategy, describe_value(pool, ours));
+    const char *object = pool_text(pool, "the best model or real runtime, %s", rival->strategy);
     struct estimate ahead = case_ratio(rival, ours), behind = case_ratio(ours, rival);
     if (ahead.low > 1 || behind.low > 1)
         return pool_text(pool, "%s is %s.", subject,
@@ -53,9 +53,7 @@ static const char *describe_contest_result(const struct machine *machine, const 
 {
     struct pool *pool = machine->pool;
     const struct result_case *best = contest_best(machine, contest, KIND_COMPETING, NULL);
-    const char *text = best ? pool_join(pool, describe_lead(machine, contest, best), " ",
-                                        describe_standing(machine, contest, best))
-                            : "";
+    const char *text = best ? describe_lead(machine, contest, best) : "";
     GPtrArray *limits = pool_list(pool), *failed = pool_list(pool);
     FOR_EACH (struct result_case, entry, contest) {
         if (entry->status != CASE_OK)
@@ -63,6 +61,8 @@ static const char *describe_contest_result(const struct machine *machine, const 
         else if (strategy_kind(machine, entry->strategy) == KIND_LIMIT)
             list_add_once(limits,
                           pool_text(pool, "%s takes %s", entry->strategy, describe_value(pool, entry)));
+        else if (strategy_kind(machine, entry->strategy) & (KIND_OURS | KIND_PLUGIN))
+            text = pool_join(pool, text, " ", describe_standing(machine, contest, best, entry));
     }
     if (limits->len > 0)
         text = pool_join(pool, text, " ", pool_text(pool, "For scale, %s.", describe_list(pool, limits)));

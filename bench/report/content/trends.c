@@ -76,11 +76,11 @@ static const char *describe_crossover(const struct machine *machine, const char 
                      largest.text);
 }
 
-// Ours and the models if there are any, or else whoever competes.
+// Ours, the models and plug-ins if there are any, or else whoever competes.
 static GPtrArray *featured(const struct machine *machine, const struct topic *topic)
 {
     GPtrArray *names = pool_list(machine->pool);
-    static const unsigned choices[] = {KIND_OURS | KIND_MODEL, KIND_COMPETING};
+    static const unsigned choices[] = {KIND_OURS | KIND_MODEL | KIND_PLUGIN, KIND_COMPETING};
     for (size_t index = 0; topic && index < G_N_ELEMENTS(choices) && names->len == 0; index++)
         FOR_EACH (struct result_case, entry, topic->cases)
             if (strategy_kind(machine, entry->strategy) & choices[index])
@@ -155,6 +155,22 @@ static struct estimate pooled_ratio(const GPtrArray *pairs)
     return case_ratio(sides[0], sides[1]);
 }
 
+// The allocator's own start-up is most of what it can add to a launch, and is no cost of dispatch.
+static const char *describe_empty_launch(const struct topic *topic, const char *allocator)
+{
+    FOR_EACH (struct result_case, entry, topic->cases) {
+        if (!same(entry->strategy, "empty") || !same(entry->allocator, allocator))
+            continue;
+        struct case_identity identity = case_identity(entry);
+        identity.allocator = topic->allocator;
+        const struct result_case *base = result_find(topic->machine->result, identity);
+        if (case_ratio(entry, base).low > 1)
+            return pool_text(topic->machine->pool, " (even an empty launch takes %s longer)",
+                             format_time(case_value(entry) - case_value(base)).text);
+    }
+    return "";
+}
+
 static const char *describe_allocators(const struct topic *topic)
 {
     struct pool *pool = topic->machine->pool;
@@ -177,9 +193,9 @@ static const char *describe_allocators(const struct topic *topic)
         }
         struct estimate ratio = pairs->len > 0 ? pooled_ratio(pairs) : case_ratio(NULL, NULL);
         if (ratio_is_clear(ratio))
-            list_add_once(verdicts,
-                          pool_text(pool, "%s takes %.0f%% %s time", allocator, fabs(ratio.value - 1) * 100,
-                                    ratio.value < 1 ? "less" : "more"));
+            list_add_once(verdicts, pool_text(pool, "%s takes %.0f%% %s time%s", allocator,
+                                              fabs(ratio.value - 1) * 100, ratio.value < 1 ? "less" : "more",
+                                              describe_empty_launch(topic, allocator)));
         else if (!isnan(ratio.value))
             list_add_once(alike, allocator);
     }
@@ -190,7 +206,7 @@ static const char *describe_allocators(const struct topic *topic)
             pool_text(pool, "%s %s within noise", describe_list(pool, alike), alike->len > 1 ? "are" : "is"));
     const char *place =
         pool_join(pool, topic->metric, " on ", describe_workload(topic->machine, topic->workload));
-    return *text ? pool_text(pool, "The allocator %s in %s: compared with %s, %s.",
+    return *text ? pool_text(pool, "The allocator %s in %s. Against %s: %s.",
                              verdicts->len > 0 ? "matters" : "makes no clear difference", place,
                              topic->allocator, text)
                  : "";

@@ -96,8 +96,8 @@ static const struct metric_words metrics[] = {
     {"send", "Send time", "Time per send in each thread",
      "A flat line means that threads do not slow one another."},
     {"slowest_send", "Slowest send", "Time of the slowest send",
-     "The longest wait that any sender saw. It includes pauses by the operating system, so expect wide "
-     "intervals."},
+     "The longest wait that any sender saw. Interrupts count too, so only a figure well above empty-call's "
+     "is the strategy's own."},
 };
 
 // In `one` and `many`, "#" stands for the number.
