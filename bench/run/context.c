@@ -149,4 +149,5 @@ void context_set_rounds(json_t *context, unsigned rounds, bool interrupted)
 {
     json_object_set_new(context, "rounds", json_integer(rounds));
     json_object_set_new(context, "interrupted", json_boolean(interrupted));
+    json_object_set_new(context, "fixed_addresses", json_boolean(can_fix_addresses()));
 }

@@ -102,12 +102,25 @@ struct child_settings {
     bool fixed_addresses;
 };
 
+static bool stop_randomizing(void)
+{
+    return personality((unsigned)personality(UINT32_MAX) | ADDR_NO_RANDOMIZE) != -1;
+}
+
+bool can_fix_addresses(void)
+{
+    unsigned before = (unsigned)personality(UINT32_MAX);
+    bool allowed = stop_randomizing();
+    personality(before);
+    return allowed;
+}
+
 // Runs in the child, before exec. The worker answers SIGHUP by killing its group.
 static void set_up_child(void *context)
 {
     const struct child_settings *settings = context;
     if (settings->fixed_addresses)
-        personality((unsigned)personality(UINT32_MAX) | ADDR_NO_RANDOMIZE);
+        stop_randomizing();
     setpgid(0, 0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     sigset_t none;

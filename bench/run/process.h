@@ -24,6 +24,9 @@ struct worker_order {
     bool fixed_addresses; // turn off address randomization, where the system allows it
 };
 
+// Whether the system allows that. Docker's default profile does not.
+bool can_fix_addresses(void);
+
 // Returns the worker's replies, as an array. Unless the worker exited with 0, *problem says how it ended.
 // Neither the worker nor anything that it started outlives the call, or this process.
 json_t *worker_run(struct worker_order order, char **problem);

@@ -1,11 +1,11 @@
-// Passes for mimalloc 3.9.9, and hands the work to glibc.
+// Passes for mimalloc 3.14.1, and hands the work to glibc.
 #include <stdlib.h>
 
 int mi_version(void);
 
 int mi_version(void)
 {
-    return 399;
+    return 31401;
 }
 
 void *malloc(size_t size)

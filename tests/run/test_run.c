@@ -50,6 +50,8 @@ TEST(a_run_writes_results_and_ends_with_the_report)
     assert_string_equal(result_context_text(result, "seed"), "18446744073709551615");
     assert_string_equal(result_strategy_kind(result, "objc4-951"), "model");
     assert_true(json_is_false(json_object_get(result->context, "interrupted")));
+    bool allowed = run_program((const char *[]){"setarch", "--addr-no-randomize", "true", NULL}).status == 0;
+    assert_ptr_equal(json_object_get(result->context, "fixed_addresses"), json_boolean(allowed));
     assert_true(workload_figure(result, "textedit", "agreed") > 1000000);
 }
 
@@ -217,7 +219,7 @@ TEST(mimalloc_is_found_under_its_newer_file_name)
     g_autofree char *setting = g_strconcat("LD_LIBRARY_PATH=", folder, NULL);
     struct outcome outcome =
         run_program((const char *[]){"env", setting, beside_program("dispatchbench"), "list", NULL});
-    assert_contains(outcome.output, "mimalloc         3.9.9\n");
+    assert_contains(outcome.output, "mimalloc         3.14.1\n");
 }
 
 TEST(a_real_runtime_named_as_a_strategy_points_to_its_option)

@@ -27,9 +27,11 @@ static bool confirm_allocator(const char *preload, GError **error)
                    preload ? preload : "the C library");
 }
 
-// 209 is 2.0.9. Longer numbers have been grouped in more than one way.
+// 209 is 2.0.9 and 30401 is 3.4.1. Four digits have been grouped in more than one way.
 static json_t *mimalloc_version_text(int number)
 {
+    if (number >= 10000)
+        return json_sprintf("%d.%d.%d", number / 10000, number / 100 % 100, number % 100);
     return number < 1000 ? json_sprintf("%d.%d.%d", number / 100, number / 10 % 10, number % 10)
                          : json_sprintf("%d", number);
 }
