@@ -76,6 +76,12 @@ static json_t *describe_command(const struct request *request)
     return command;
 }
 
+static void show_preparation(const struct workload *workload, const struct preparation *preparation)
+{
+    g_autofree char *description = preparation_describe(workload, preparation);
+    fputs(description, stderr);
+}
+
 static bool measure(struct run *run, const struct request *request, json_t *audit, GError **error)
 {
     struct preparation preparation;
@@ -88,8 +94,7 @@ static bool measure(struct run *run, const struct request *request, json_t *audi
     }
     if (!run_add_workload(run, workload, &preparation, error) || !run_plan(run, error))
         return false;
-    g_autofree char *description = preparation_describe(workload, &preparation);
-    fputs(description, stderr);
+    show_preparation(workload, &preparation);
     if (!run_measure(run, NULL, NULL, error))
         return false;
     json_object_set_new(audit, "cost", list_costs(run->result));
@@ -156,9 +161,12 @@ static json_t *find(const struct request *request, GError **error)
     g_autoptr(json_t) baseline = request->baseline ? baseline_read(request->baseline, error) : NULL;
     if (request->baseline && !baseline)
         return NULL;
-    g_autoptr(Workload) workload = request->trace ? workload_prepare(request->workload, request->trace, SEED,
-                                                                     &(struct preparation){0}, error)
-                                                  : workload_open(request->workload, SEED, error);
+    struct preparation preparation;
+    g_autoptr(Workload) workload =
+        request->trace ? workload_prepare(request->workload, request->trace, SEED, &preparation, error)
+                       : workload_open(request->workload, SEED, error);
+    if (workload && request->trace && request->no_measure) // measuring shows it otherwise
+        show_preparation(workload, &preparation);
     return workload ? audit_workload(workload, baseline) : NULL;
 }
 

@@ -55,13 +55,23 @@ static struct spool *busiest_spool(const struct request *request, unsigned proce
     return busiest;
 }
 
-static void print_summary(const struct request *request, const struct workload *workload)
+static void *summarize(void *workload)
 {
     struct preparation preparation = {0};
     workload_count_agreement(workload, &preparation);
-    g_autofree char *description = preparation_describe(workload, &preparation);
+    return preparation_describe(workload, &preparation);
+}
+
+// The summary and the file each take a pass over the sends, so they are made side by side.
+static bool write_and_summarize(const struct request *request, struct workload *workload, GError **error)
+{
+    GThread *thread = request->quiet ? NULL : g_thread_new("summary", summarize, workload);
+    bool written = workload_write(workload, request->out, error);
+    g_autofree char *summary = thread ? g_thread_join(thread) : NULL;
     g_autofree char *path = printable(request->out);
-    fprintf(stderr, "%sSaved in %s\n", description, path);
+    if (written && summary)
+        fprintf(stderr, "%sSaved in %s\n", summary, path);
+    return written;
 }
 
 static bool save(const struct request *request, GError **error)
@@ -89,11 +99,9 @@ static bool save(const struct request *request, GError **error)
     g_autofree char *program = printable(workload_name(workload, workload->name));
     if (request->name)
         workload->name = builder_name(workload, request->name);
-    if (!workload_write(workload, request->out, error))
+    if (!write_and_summarize(request, workload, error))
         return false;
 
-    if (!request->quiet)
-        print_summary(request, workload);
     if (process_count > 1)
         fprintf(stderr, "dispatchbench: %u processes used Objective-C; kept the busiest, %s\n", process_count,
                 program);

@@ -222,22 +222,38 @@ static void link_receivers(struct workload *workload)
     }
 }
 
+static size_t unpack_chunk(const uint16_t *words, uint32_t message_count, uint32_t *sends, uint64_t *lost)
+{
+    // The usual chunk is full of one-word sends, and this loop is vectorized.
+    uint32_t limit = MIN(message_count, TWO_WORDS - 1), unusual = 0;
+    for (size_t index = 0; index < CHUNK_WORDS; index++) {
+        sends[index] = words[index] - 1U;
+        unusual |= sends[index] >= limit;
+    }
+    if (!unusual)
+        return CHUNK_WORDS;
+
+    size_t count = 0;
+    for (size_t index = 0; index < CHUNK_WORDS; index++) {
+        uint32_t number = words[index];
+        if (number >= TWO_WORDS && ++index < CHUNK_WORDS)
+            number = (number - TWO_WORDS) << 16 | words[index];
+        if (number > message_count)
+            ++*lost;
+        else if (number > 0)
+            sends[count++] = number - 1;
+    }
+    return count;
+}
+
 // Returns how many were lost.
 static uint64_t add_sends(struct converter *converter, const struct spool *spool)
 {
     struct workload *workload = converter->workload;
     uint64_t lost = 0;
     for (uint32_t chunk = 0; chunk < converter->chunk_count; chunk++) {
-        uint32_t sends[CHUNK_WORDS], count = 0;
-        for (size_t index = 0; index < CHUNK_WORDS; index++) {
-            uint32_t number = spool->chunks[chunk][index];
-            if (number >= TWO_WORDS && ++index < CHUNK_WORDS)
-                number = (number - TWO_WORDS) << 16 | spool->chunks[chunk][index];
-            if (number > workload->message_count)
-                lost++;
-            else if (number > 0)
-                sends[count++] = number - 1;
-        }
+        uint32_t sends[CHUNK_WORDS];
+        size_t count = unpack_chunk(spool->chunks[chunk], workload->message_count, sends, &lost);
         builder_sends(workload, sends, count);
         converter->sends_before[chunk + 1] = (uint32_t)workload->send_count;
     }

@@ -260,8 +260,25 @@ static bool read_workload(struct reader *reader, const struct token *root)
            (!trace || read_trace(reader, trace) || at_key(reader, "trace"));
 }
 
+// Says what to do with the files most likely to be given in place of a workload.
+static bool is_other_input(const char *text, size_t size, const char *path, GError **error)
+{
+    static const char *const starts[][2] = {
+        {"\xCF\xFA\xED\xFE", "a Mach-O file; make one with 'dispatchbench import'"},
+        {"\xCA\xFE\xBA\xBE", "a Mach-O file; make one with 'dispatchbench import'"},
+        {"\177ELF", "a Linux program; make one with 'dispatchbench record'"},
+        {"- ", "a message log; pass it with --trace"},
+        {"+ ", "a message log; pass it with --trace"}};
+    for (size_t index = 0; index < G_N_ELEMENTS(starts); index++)
+        if (size >= strlen(starts[index][0]) && memcmp(text, starts[index][0], strlen(starts[index][0])) == 0)
+            return !bad_input(error, "%s: not a workload, but %s", path, starts[index][1]);
+    return false;
+}
+
 struct workload *workload_parse(const char *text, size_t size, const char *path, GError **error)
 {
+    if (is_other_input(text, size, path, error))
+        return NULL;
     g_autoptr(Workload) workload = builder_new_for_file(path);
     g_autoptr(GString) place = g_string_new(NULL);
     g_autoptr(GString) owner = g_string_new(NULL);

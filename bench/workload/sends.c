@@ -32,6 +32,7 @@ void sends_encode(const struct workload *workload, text_writer *write, void *des
 {
     g_autoptr(ZSTD_CCtx) context = ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, -1); // finds repeats, with no Huffman coding
     uint8_t digits[BATCH_BYTES], packed[BATCH_BYTES];
     char text[(BATCH_BYTES / 3 + 2) * 4];
     int state = 0, saved = 0;

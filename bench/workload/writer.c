@@ -205,8 +205,8 @@ bool workload_write(const struct workload *workload, const char *path, GError **
     z_stream stream = {.next_out = packed, .avail_out = PACKED_BYTES};
     g_autoptr(GString) bytes = g_string_new(NULL);
     struct output output = {bytes, 0, g_str_has_suffix(path, ".gz") ? &stream : NULL, packed};
-    if (output.gzip && deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, with_gzip_header,
-                                    MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+    if (output.gzip && deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, with_gzip_header, MAX_MEM_LEVEL,
+                                    Z_DEFAULT_STRATEGY) != Z_OK)
         return failure(error, "cannot write %s: out of memory", path);
     put_workload(workload, &output);
     if (output.gzip) {

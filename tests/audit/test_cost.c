@@ -103,6 +103,13 @@ TEST(a_report_needs_no_measuring)
     assert_contains(file_text(scratch_path("plain/report.html")), "A(&lt;/script&gt;Last)");
 }
 
+TEST(skipped_lines_are_shown_without_measuring)
+{
+    const char *log = scratch_file("headed.log", "My own heading\n- Son Father run\n");
+    assert_contains(DISPATCHBENCH("audit", "family", "--no-measure", "--trace", log).errors,
+                    "My own heading");
+}
+
 TEST(an_app_with_nothing_to_send_is_still_audited)
 {
     const char *workload =
@@ -129,6 +136,7 @@ int main(void)
         cmocka_unit_test(text_ends_with_the_cost),
         cmocka_unit_test(a_difference_of_a_few_page_faults_is_noise_however_steady),
         cmocka_unit_test(a_report_needs_no_measuring),
+        cmocka_unit_test(skipped_lines_are_shown_without_measuring),
         cmocka_unit_test(an_app_with_nothing_to_send_is_still_audited),
         cmocka_unit_test(an_unusable_strategy_is_bad_input),
     };

@@ -82,6 +82,20 @@ TEST(selector_references_and_summary)
     assert_string_equal(workload_name(workload, workload->members[references.first]), "draw");
 }
 
+TEST(an_imported_app_can_be_run_explained_and_audited)
+{
+    const char *out = scratch_path("whole.json.gz");
+    assert_int_equal(
+        DISPATCHBENCH("import", FIXTURE("App"), FIXTURE("Kit"), FIXTURE("Patch"), "--out", out).status, 0);
+    assert_int_equal(DISPATCHBENCH("run", "replay", "--quick", "--rounds", "1", "--strategy", "tuned",
+                                   "--workload", out, "--out", scratch_path("run"))
+                         .status,
+                     0);
+    assert_contains(DISPATCHBENCH("explain", out, "load Patch", "send -[Circle area]").output,
+                    "runs -[Shape(Extras) area]");
+    assert_contains(DISPATCHBENCH("audit", out, "--rounds", "1").output, "wins:     Shape(Patch) in Patch");
+}
+
 TEST(a_base_supplies_classes_and_its_placeholders_give_way)
 {
     const char *base = scratch_file("base.json", "{\"format\": \"dispatchbench-workload\", \"version\": 1, "
@@ -170,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_bundle_alone_is_not_late),
         cmocka_unit_test(swift_classes),
         cmocka_unit_test(selector_references_and_summary),
+        cmocka_unit_test(an_imported_app_can_be_run_explained_and_audited),
         cmocka_unit_test(a_base_supplies_classes_and_its_placeholders_give_way),
         cmocka_unit_test(an_ios_app_with_a_binary_property_list),
         cmocka_unit_test(a_mac_app_with_a_versioned_framework_and_a_plug_in),

@@ -210,6 +210,13 @@ TEST(autogsdoc_agrees_with_the_real_runtime)
     assert_non_null(workload);
     assert_true(preparation.agreed > 10000);
     assert_true((preparation.differed + preparation.unanswered) * 1000 <= preparation.agreed);
+
+    assert_int_equal(DISPATCHBENCH("run", "replay", "--quick", "--rounds", "1", "--strategy", "tuned",
+                                   "--workload", out, "--out", scratch_path("run"))
+                         .status,
+                     0);
+    assert_contains(DISPATCHBENCH("explain", out, "send -[NSObject self]").output, "runs -[NSObject self]");
+    assert_contains(DISPATCHBENCH("audit", out, "--rounds", "1").output, "What the categories cost");
 }
 
 int main(void)

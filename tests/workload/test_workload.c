@@ -163,6 +163,8 @@ TEST(bad_files_name_the_cause)
         {"{'format':'dispatchbench-workload','images':[", "premature EOF"},
         {"\xFF\xFE{", "saved as UTF-16"},
         {"[]", "not a workload"},
+        {"\xCF\xFA\xED\xFE", "a Mach-O file; make one with 'dispatchbench import'"},
+        {"- NSView NSObject init\n", "a message log; pass it with --trace"},
         {"{'format':'dispatchbench-result','version':1}", "not a workload"},
         {"{'future':1,'format':'dispatchbench-workload','version':2}", "version 2 needs a newer release"},
         {"{'format':'dispatchbench-workload','version':1}", "images: missing"},
