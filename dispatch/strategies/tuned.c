@@ -11,12 +11,12 @@
 static void flush_small_caches(db_runtime *runtime, uint32_t old_number_limit)
 {
     uint32_t slots = fewest_slots(selectors_of(runtime)->number_limit);
-    if (slots <= FIRST_SLOTS || slots == fewest_slots(old_number_limit))
+    if (slots == fewest_slots(old_number_limit))
         return;
-    const struct class_array *classes = caching_classes(runtime);
-    for (size_t index = 0; index < classes->count; index++)
-        if (cache_of(classes->items[index])->mask < slots - 1)
-            flush_cache(classes->items[index]);
+    for (struct class_batch *batch = context_of(runtime)->caching_classes; batch; batch = batch->older)
+        for (size_t index = 0; index < batch->count; index++)
+            if (cache_of(batch->classes[index])->mask < slots - 1)
+                flush_cache(batch->classes[index]);
 }
 
 static bool register_references(db_runtime *runtime, db_selector *references, size_t count, size_t expected)

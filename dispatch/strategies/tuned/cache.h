@@ -8,7 +8,6 @@
 #include "context.h"
 
 enum {
-    FIRST_SLOTS = 8,
     MOST_MOVES = 24,
     RESERVED = 1, // an entry with tag 0, which no selector has
     SPARSEST = 16 // slots for each entry; below this load, an entry that will not fit is dropped instead
@@ -171,7 +170,7 @@ static struct cache *double_cache(db_class *cls)
 }
 
 // Places *entry, moving others aside. If one is left over, returns false with it and its selector.
-static bool displace_entries(struct cache *cache, db_selector *selector, uintptr_t *entry)
+DB_INLINE bool displace_entries(struct cache *cache, db_selector *selector, uintptr_t *entry)
 {
     uint32_t slot = first_slot(cache, *selector);
     slot = entry_at(cache, slot) ? second_slot(cache, *selector) : slot;
@@ -191,21 +190,17 @@ static bool displace_entries(struct cache *cache, db_selector *selector, uintptr
     return false;
 }
 
-// After a flush, a class starts again at the size that it had reached.
-static struct cache *start_cache(db_class *cls)
+// The class's spare bits are 0 until it is listed, and then the size at which its next table starts.
+DB_INLINE struct cache *start_cache(db_class *cls)
 {
-    struct class_array *classes = caching_classes(cls->runtime);
-    uint32_t slots = fewest_slots(selectors_of(cls->runtime)->number_limit),
-             before_flush = cls->state->strategy_bits;
-    slots = slots > FIRST_SLOTS ? slots : FIRST_SLOTS;
-    if (!before_flush && !reserve_caching_class(cls->runtime))
+    uint32_t *starting_slots = &cls->state->strategy_bits;
+    if (!*starting_slots && !list_caching_class(cls))
         return NULL;
-    struct cache *cache = allocate_cache(cls->runtime, slots > before_flush ? slots : before_flush);
-    if (!cache)
-        return NULL;
-    if (!before_flush)
-        classes->items[classes->count++] = cls;
-    replace_cache(cls, cache);
+    uint32_t fewest = fewest_slots(selectors_of(cls->runtime)->number_limit);
+    *starting_slots = *starting_slots > fewest ? *starting_slots : fewest;
+    struct cache *cache = allocate_cache(cls->runtime, *starting_slots);
+    if (cache)
+        atomic_store_explicit(&cls->cache[0], cache_word(cache), memory_order_release);
     return cache;
 }
 

@@ -3,47 +3,54 @@
 
 #include "selector_table.h"
 
-struct class_array {
-    db_class **items;
-    size_t count, capacity;
+enum {
+    CLASSES_PER_BATCH = 62
+};
+
+// Batches are linked, newest first, so that the list grows without copying or spare room.
+struct class_batch {
+    struct class_batch *older;
+    size_t count;
+    db_class *classes[CLASSES_PER_BATCH];
 };
 
 struct tuned_context {
+    struct class_batch *caching_classes; // every class that has ever had a cache
+    size_t caching_class_count;
     struct selector_table selectors;
-    struct class_array caching_classes; // every class that has ever had a cache
 };
+
+DB_INLINE struct tuned_context *context_of(db_runtime *runtime)
+{
+    return db_context(runtime);
+}
 
 DB_INLINE struct selector_table *selectors_of(db_runtime *runtime)
 {
-    return &((struct tuned_context *)db_context(runtime))->selectors;
+    return &context_of(runtime)->selectors;
 }
 
-DB_INLINE struct class_array *caching_classes(db_runtime *runtime)
+DB_INLINE bool list_caching_class(db_class *cls)
 {
-    return &((struct tuned_context *)db_context(runtime))->caching_classes;
+    struct tuned_context *context = context_of(cls->runtime);
+    struct class_batch *batch = context->caching_classes;
+    if (!batch || batch->count == CLASSES_PER_BATCH) {
+        if (!(batch = db_shared_allocate(cls->runtime, sizeof *batch)))
+            return false;
+        batch->older = context->caching_classes;
+        context->caching_classes = batch;
+    }
+    batch->classes[batch->count++] = cls;
+    context->caching_class_count++;
+    return true;
 }
 
 static void release_caching_classes(db_runtime *runtime)
 {
-    const struct class_array *classes = caching_classes(runtime);
-    db_shared_retire(runtime, classes->items, classes->capacity * sizeof *classes->items);
-}
-
-DB_INLINE bool reserve_caching_class(db_runtime *runtime)
-{
-    struct class_array *classes = caching_classes(runtime);
-    if (classes->count < classes->capacity)
-        return true;
-    size_t capacity = classes->count + classes->count / 2 + 4;
-    db_class **items = db_shared_allocate(runtime, capacity * sizeof *items);
-    if (!items)
-        return false;
-    if (classes->count) {
-        memcpy(items, classes->items, classes->count * sizeof *items);
-        release_caching_classes(runtime);
+    for (struct class_batch *batch = context_of(runtime)->caching_classes, *older; batch; batch = older) {
+        older = batch->older;
+        db_shared_retire(runtime, batch, sizeof *batch);
     }
-    *classes = (struct class_array){items, classes->count, capacity};
-    return true;
 }
 
 DB_INLINE const char *selector_name(db_runtime *runtime, db_selector selector)

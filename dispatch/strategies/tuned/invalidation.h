@@ -6,8 +6,7 @@
 
 enum {
     MOST_STALE_ANSWERS = 8, // past this, flushing is cheaper than probing for each
-    TREE_STEP_COST = 16,    // a step in the class tree waits for memory; steps along an array overlap
-    CLASSES_AHEAD = 16
+    TREE_STEP_COST = 16     // a step in the class tree waits for memory; steps along an array overlap
 };
 
 // Entries for `selector` in the caches of `top` and its descendants; if `imp` is set, only those that hold
@@ -49,7 +48,7 @@ DB_INLINE void remove_from(db_class *cls, const struct stale_answer *stale, size
 // Gives up, with false, once it would have been quicker to look at every cache.
 static bool remove_from_subtree(db_runtime *runtime, const struct stale_answer *stale, size_t count)
 {
-    size_t steps = caching_classes(runtime)->count / TREE_STEP_COST + TREE_STEP_COST;
+    size_t steps = context_of(runtime)->caching_class_count / TREE_STEP_COST + TREE_STEP_COST;
     db_class *cls = stale->top;
     for (; cls && steps--; cls = db_next_class(cls, stale->top)) {
         DB_OBSERVE(runtime, DB_EVENT_CLASS_VISITED, .cls = cls);
@@ -60,12 +59,13 @@ static bool remove_from_subtree(db_runtime *runtime, const struct stale_answer *
 
 static void remove_from_every_cache(db_runtime *runtime, const struct stale_answer *stale, size_t count)
 {
-    const struct class_array classes = *caching_classes(runtime);
-    for (size_t index = 0; index < classes.count; index++) {
-        if (index + CLASSES_AHEAD < classes.count)
-            __builtin_prefetch(classes.items[index + CLASSES_AHEAD]->cache);
-        DB_OBSERVE(runtime, DB_EVENT_CLASS_VISITED, .cls = classes.items[index]);
-        remove_from(classes.items[index], stale, count, false);
+    for (struct class_batch *batch = context_of(runtime)->caching_classes; batch; batch = batch->older) {
+        const struct class_batch *next = batch->older ? batch->older : batch; // as long as this, or longer
+        for (size_t index = 0; index < batch->count; index++) {
+            __builtin_prefetch(next->classes[index]->cache);
+            DB_OBSERVE(runtime, DB_EVENT_CLASS_VISITED, .cls = batch->classes[index]);
+            remove_from(batch->classes[index], stale, count, false);
+        }
     }
 }
 

@@ -9,25 +9,31 @@
 
 enum {
     LANES = sizeof(pair_vector) / sizeof(uint16_t),
-    LONG_SCAN_METHODS = 128,
-    LONG_SCANS_BEFORE_HASHING = 128, // about when the scans have cost as much as building the table
+    SHORT_SCAN_METHODS = 128,
+    SCAN_TURNS_PER_METHOD = 2, // about what hashing a method costs
     HASHED_GROUP = 2 * LANES,
     SCANNED_AT_ONCE = 4 * LANES
 };
 
 // Scanned, the fingerprints fill the end, after zeros. Hashed, a method's address for each follows them.
 struct method_index {
-    uint32_t list_count; // the oldest lists, which it covers
+    uint32_t list_count : 30; // the oldest lists, which it covers
+    bool is_hashed : 1;
+    bool is_ready : 1; // nothing has been attached since it was brought up to date, and hashing is not due
     uint32_t count, capacity;
-    bool is_hashed;
-    bool is_ready;      // nothing has been attached since it was brought up to date, and hashing is not due
-    uint8_t long_scans; // since hashing was last considered
+    uint32_t scan_turns; // in scans longer than SHORT_SCAN_METHODS
     _Alignas(8) uint16_t fingerprints[];
 };
 
 DB_INLINE struct method_index *index_of(const db_class *cls)
 {
     return (struct method_index *)atomic_load_explicit(&cls->cache[1], memory_order_relaxed);
+}
+
+// Once scanning has cost as much as building the table would.
+DB_INLINE bool is_hashing_due(const struct method_index *index)
+{
+    return index->scan_turns >= (uint64_t)index->count * SCAN_TURNS_PER_METHOD;
 }
 
 DB_INLINE db_method **hashed_methods(struct method_index *index)
@@ -98,21 +104,25 @@ DB_INLINE bool next_hashed(const struct method_index *index, uint16_t fingerprin
 DB_INLINE bool next_scanned(struct method_index *index, uint16_t fingerprint, uint32_t *slot)
 {
     const uint16_t *all = index->fingerprints;
-    size_t last = index->capacity - LANES, skipped = *slot % LANES;
-    for (size_t group = *slot - skipped; group <= last; group += SCANNED_AT_ONCE, skipped = 0) {
-        if (DB_UNLIKELY(group == LONG_SCAN_METHODS) && ++index->long_scans >= LONG_SCANS_BEFORE_HASHING)
-            index->is_ready = false;
-        uint32_t alike = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint) |
-                         pairs_equal(all + smaller_of(group + 2 * LANES, last),
-                                     all + smaller_of(group + 3 * LANES, last), fingerprint)
-                             << 16;
+    size_t last = index->capacity - LANES, skipped = *slot % LANES, group = *slot - skipped;
+    uint32_t alike = 0;
+    for (; group <= last; group += SCANNED_AT_ONCE, skipped = 0) {
+        alike = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint) |
+                pairs_equal(all + smaller_of(group + 2 * LANES, last),
+                            all + smaller_of(group + 3 * LANES, last), fingerprint)
+                    << 16;
         alike = alike >> skipped << skipped;
-        if (alike) {
-            *slot = (uint32_t)group + first_lane(alike);
-            return *slot < index->capacity;
-        }
+        if (alike)
+            break;
     }
-    return false;
+    if (DB_UNLIKELY(group > *slot + SHORT_SCAN_METHODS)) {
+        index->scan_turns += (uint32_t)(group - *slot) / SCANNED_AT_ONCE;
+        index->is_ready = !is_hashing_due(index);
+    }
+    if (!alike)
+        return false;
+    *slot = (uint32_t)group + first_lane(alike);
+    return *slot < index->capacity;
 }
 
 DB_INLINE bool next_candidate(struct method_index *index, uint16_t fingerprint, uint32_t *slot)
@@ -169,7 +179,7 @@ static struct method_index *make_room(db_class *cls, struct db_lists lists)
     if (old && !old->is_hashed) {
         index->list_count = old->list_count;
         index->count = old->count;
-        index->long_scans = old->long_scans;
+        index->scan_turns = old->scan_turns;
         memcpy(index->fingerprints + (index->capacity - kept), old->fingerprints + (old->capacity - kept),
                kept * sizeof(uint16_t));
     }
@@ -227,8 +237,8 @@ __attribute__((noinline)) static struct method_index *renew_index(db_class *cls)
     struct method_index *index = lists.count ? update_index(cls, lists) : NULL;
     if (!index)
         return NULL;
-    if (index->long_scans >= LONG_SCANS_BEFORE_HASHING) {
-        index->long_scans = 0;
+    if (is_hashing_due(index)) {
+        index->scan_turns = 0;
         convert_to_hashed(cls, lists);
     }
     index_of(cls)->is_ready = true;

@@ -17,7 +17,8 @@ enum {
     TAG_SHIFT = 48,
     FINGERPRINT_SHIFT = 32,
     SECOND_SLOT_SHIFT = 16,
-    NUMBERS_PER_TAG_CYCLE = 1 << 16
+    NUMBERS_PER_TAG_CYCLE = 1 << 16,
+    SMALLEST_CACHE_SLOTS = 8
 };
 
 DB_INLINE uintptr_t smaller_of(uintptr_t one, uintptr_t other)
@@ -82,7 +83,7 @@ DB_INLINE uint32_t number_at(uint32_t tag, uint32_t slot, uint32_t mask)
 
 DB_INLINE uint32_t fewest_slots(uint32_t number_limit)
 {
-    uint32_t slots = 2;
+    uint32_t slots = SMALLEST_CACHE_SLOTS;
     while (slots / 2 * (uint64_t)NUMBERS_PER_TAG_CYCLE < number_limit)
         slots *= 2;
     return slots;
