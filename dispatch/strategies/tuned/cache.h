@@ -87,8 +87,7 @@ DB_INLINE bool probe_cache(const db_class *cls, db_selector selector, db_imp *im
     return found < IMP_LIMIT;
 }
 
-// Or else it is the empty cache.
-DB_INLINE bool may_be_large(const db_class *cls)
+DB_INLINE bool is_large_or_empty(const db_class *cls)
 {
     return DB_UNLIKELY(!(uint16_t)load_cache_word(cls));
 }

@@ -1,4 +1,4 @@
-// What tuned keeps for each runtime.
+// What tuned keeps for each runtime: its selectors, and the classes that a change may have to look at.
 #pragma once
 
 #include "selector_table.h"

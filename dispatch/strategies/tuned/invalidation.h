@@ -37,8 +37,8 @@ DB_INLINE void remove_from(db_class *cls, const struct stale_answer *stale, size
     for (const struct stale_answer *answer = stale; answer < stale + count; answer++) {
         db_imp imp;
         size_t probes = 0;
-        bool held = may_be_large(cls) ? probe_cache(cls, answer->selector, &imp, &probes)
-                                      : probe_quickly(cls, answer->selector, &imp, &probes);
+        bool held = is_large_or_empty(cls) ? probe_cache(cls, answer->selector, &imp, &probes)
+                                           : probe_quickly(cls, answer->selector, &imp, &probes);
         if (DB_UNLIKELY(held) && (!answer->imp || imp == answer->imp) &&
             (known_below || descends_from(cls, answer->top)))
             remove_entry(cls, answer->selector);

@@ -107,16 +107,17 @@ DB_INLINE bool next_scanned(struct method_index *index, uint16_t fingerprint, ui
     size_t last = index->capacity - LANES, skipped = *slot % LANES, group = *slot - skipped;
     uint32_t alike = 0;
     for (; group <= last; group += SCANNED_AT_ONCE, skipped = 0) {
-        alike = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint) |
-                pairs_equal(all + smaller_of(group + 2 * LANES, last),
-                            all + smaller_of(group + 3 * LANES, last), fingerprint)
-                    << 16;
-        alike = alike >> skipped << skipped;
+        uint32_t near = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint);
+        uint32_t far = pairs_equal(all + smaller_of(group + 2 * LANES, last),
+                                   all + smaller_of(group + 3 * LANES, last), fingerprint);
+        alike = (near | far << 16) >> skipped << skipped;
         if (alike)
             break;
     }
     if (DB_UNLIKELY(group > *slot + SHORT_SCAN_METHODS)) {
-        index->scan_turns += (uint32_t)(group - *slot) / SCANNED_AT_ONCE;
+        // A match also means walking the lists to its method.
+        index->scan_turns +=
+            (uint32_t)(group - *slot) / SCANNED_AT_ONCE + (alike ? index->list_count / 2U : 0);
         index->is_ready = !is_hashing_due(index);
     }
     if (!alike)
