@@ -78,6 +78,7 @@ void context_describe_run(json_t *context, const struct run_options *options)
     json_object_set_new(context, "seed", json_sprintf("%" PRIu64, options->seed));
     json_object_set_new(context, "mode", json_string(modes[options->mode]));
     context_set_rounds(context, 0, true);
+    json_object_set_new(context, "fixed_addresses", json_boolean(can_fix_addresses()));
     json_object_set_new(context, "workloads", json_object());
     json_object_set_new(context, "strategies", json_object());
     json_object_set_new(context, "centres", json_object());
@@ -149,5 +150,4 @@ void context_set_rounds(json_t *context, unsigned rounds, bool interrupted)
 {
     json_object_set_new(context, "rounds", json_integer(rounds));
     json_object_set_new(context, "interrupted", json_boolean(interrupted));
-    json_object_set_new(context, "fixed_addresses", json_boolean(can_fix_addresses()));
 }

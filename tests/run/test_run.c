@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LAUNCH(out, ...) DISPATCHBENCH("run", "launch", "--quick", "--out", out, __VA_ARGS__)
@@ -277,6 +278,19 @@ TEST(list_shows_the_choices_and_what_is_missing)
         assert_contains(outcome.output, parts[index]);
 }
 
+TEST(an_old_hyperfine_costs_only_the_launch_suite)
+{
+    const char *script = scratch_file("hyperfine", "#!/bin/sh\necho hyperfine 1.12.0\n");
+    assert_int_equal(chmod(script, 0700), 0);
+    g_autofree char *folder = g_path_get_dirname(script);
+    g_autofree char *setting = g_strdup_printf("PATH=%s:%s", folder, g_getenv("PATH"));
+    struct outcome outcome = run_program((const char *[]){
+        "env", setting, beside_program("dispatchbench"), "run", "--metric=memory", "--strategy=linear",
+        "--workload=family", "--rounds=1", "--out", new_folder(), NULL});
+    assert_status(outcome, 0);
+    assert_contains(outcome.errors, "Left out: the launch suite needs hyperfine 1.13 or later, not 1.12.0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +308,7 @@ int main(void)
         cmocka_unit_test(the_launched_program_confirms_its_allocator),
         cmocka_unit_test(a_plugin_counts_as_its_built_in_twin_does),
         cmocka_unit_test(the_example_plugin_passes_every_suite),
+        cmocka_unit_test(an_old_hyperfine_costs_only_the_launch_suite),
         cmocka_unit_test(list_shows_the_choices_and_what_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

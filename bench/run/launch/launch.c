@@ -42,7 +42,12 @@ char *hyperfine_version(GError **error)
         bad_input(error, "the launch suite needs hyperfine");
         return NULL;
     }
-    return g_strdup(g_strstrip(output + strlen("hyperfine ")));
+    const char *version = g_strstrip(output + strlen("hyperfine "));
+    if (strverscmp(version, "1.13") < 0) { // which brought --shell=none
+        bad_input(error, "the launch suite needs hyperfine 1.13 or later, not %s", version);
+        return NULL;
+    }
+    return g_strdup(version);
 }
 
 static void plan_entrant(struct plan *plan, const struct entrant *entrant)
