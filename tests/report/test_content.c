@@ -88,6 +88,15 @@ TEST(categories_allocators_and_threads_are_costed)
                     "mimalloc is within noise.");
 }
 
+TEST(a_slight_gain_from_an_allocator_is_called_slight)
+{
+    struct result *result = result_new();
+    add_allocator_case(result, "tuned", "system", 100);
+    add_allocator_case(result, "tuned", "jemalloc", 98);
+    assert_contains(markdown_of(result),
+                    "matters little in start on editor. Against system: jemalloc takes 2% less");
+}
+
 TEST(an_allocators_own_start_up_is_told_apart)
 {
     struct result *result = result_new();
@@ -292,6 +301,7 @@ int main(void)
         cmocka_unit_test(one_round_proves_no_difference_in_time),
         cmocka_unit_test(binary_overtakes_linear_where_it_stays_ahead),
         cmocka_unit_test(categories_allocators_and_threads_are_costed),
+        cmocka_unit_test(a_slight_gain_from_an_allocator_is_called_slight),
         cmocka_unit_test(an_allocators_own_start_up_is_told_apart),
         cmocka_unit_test(a_plug_in_that_does_not_win_still_has_its_figures_told),
         cmocka_unit_test(bytes_moved_are_plotted_per_category),

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define SLIGHT_CHANGE 0.05 // a clear difference below this still "matters little"
+
 static double param(const struct result_case *entry, const char *name)
 {
     return json_number_value(json_object_get(entry->params, name));
@@ -178,6 +180,7 @@ static const char *describe_allocators(const struct topic *topic)
     FOR_EACH (struct result_case, entry, topic->cases)
         if (!same(entry->allocator, topic->allocator))
             list_add_once(allocators, entry->allocator);
+    bool matters = false;
     FOR_EACH (char, allocator, allocators) {
         GPtrArray *pairs = pool_list(pool);
         FOR_EACH (struct result_case, entry, topic->cases) {
@@ -192,6 +195,7 @@ static const char *describe_allocators(const struct topic *topic)
             }
         }
         struct estimate ratio = pairs->len > 0 ? pooled_ratio(pairs) : case_ratio(NULL, NULL);
+        matters |= ratio_is_clear(ratio) && fabs(ratio.value - 1) >= SLIGHT_CHANGE;
         if (ratio_is_clear(ratio))
             list_add_once(verdicts, pool_text(pool, "%s takes %.0f%% %s time%s", allocator,
                                               fabs(ratio.value - 1) * 100, ratio.value < 1 ? "less" : "more",
@@ -204,10 +208,12 @@ static const char *describe_allocators(const struct topic *topic)
         text = pool_join(
             pool, text, "; ",
             pool_text(pool, "%s %s within noise", describe_list(pool, alike), alike->len > 1 ? "are" : "is"));
+    const char *verdict = matters             ? "matters"
+                          : verdicts->len > 0 ? "matters little"
+                                              : "makes no clear difference";
     const char *place =
         pool_join(pool, topic->metric, " on ", describe_workload(topic->machine, topic->workload));
-    return *text ? pool_text(pool, "The allocator %s in %s. Against %s: %s.",
-                             verdicts->len > 0 ? "matters" : "makes no clear difference", place,
+    return *text ? pool_text(pool, "The allocator %s in %s. Against %s: %s.", verdict, place,
                              topic->allocator, text)
                  : "";
 }
