@@ -11,10 +11,11 @@ db_method_handle db_own_method(db_class *cls, db_selector selector)
     db_method *method = cls->runtime->hooks.search_class(cls, selector);
     if (!method)
         return (db_method_handle){0};
-    void *const *list = db_class_lists(cls, DB_METHODS).items;
-    while (!contains(*list, method))
-        list++;
-    return (db_method_handle){cls, *list, method};
+    struct db_lists lists = db_class_lists(cls, DB_METHODS);
+    size_t index = 0;
+    while (index + 1 < lists.count && !contains(lists.items[index], method))
+        index++;
+    return (db_method_handle){cls, lists.items[index], method};
 }
 
 db_status db_class_get_method(db_class *cls, db_selector selector, db_method_handle *handle)

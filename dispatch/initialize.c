@@ -27,9 +27,9 @@ bool db_settle_initialization(db_class *cls)
 {
     cls = db_instance_side(cls);
     const db_class *ancestor = cls;
-    while (ancestor && stage_of(ancestor) == DB_FINISHED)
+    while (stage_of(ancestor) == DB_FINISHED && ancestor->superclass)
         ancestor = ancestor->superclass;
-    if (ancestor && stage_of(ancestor) != DB_INITIALIZED)
+    if (stage_of(ancestor) == DB_NOT_BEGUN || stage_of(ancestor) == DB_RUNNING)
         return false;
     set_stage(cls, DB_INITIALIZED);
     return true;

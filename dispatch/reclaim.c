@@ -92,7 +92,9 @@ void *db_shared_allocate(db_runtime *runtime, size_t bytes)
     struct db_garbage *garbage = &runtime->garbage;
     if (garbage->threads && !reserve_slots(runtime, garbage->count + garbage->live_blocks + 1))
         return NULL;
-    void *block = db_models_objc4(runtime) ? db_allocate_zeroed(&runtime->head.heap, bytes) : db_block_pool_allocate(&runtime->head.heap, &runtime->small_blocks, bytes);
+    void *block = db_models_objc4(runtime)
+                      ? db_allocate_zeroed(&runtime->head.heap, bytes)
+                      : db_block_pool_allocate(&runtime->head.heap, &runtime->small_blocks, bytes);
     garbage->live_blocks += block != NULL;
     return block;
 }

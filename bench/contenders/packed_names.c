@@ -28,7 +28,7 @@ static const char *pack_name(struct packer *packer, name_number name)
     struct copy *copy = &packer->copies[name];
     if (copy->stamp != packer->stamp) {
         const char *source = workload_name(packer->workload, name);
-        size_t size = strlen(source) + 1;
+        size_t size = workload_name_bytes(packer->workload, name);
         *copy = (struct copy){packer->used, packer->stamp};
         if (text)
             memcpy(text + packer->used, source, size);

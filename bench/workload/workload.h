@@ -114,6 +114,14 @@ extern const struct bundled_workload {
     const char *file; // NULL for a generated one
 } bundled_workloads[];
 
+// With its zero byte. Names lie in the order of their numbers.
+static inline size_t workload_name_bytes(const struct workload *workload, name_number name)
+{
+    size_t end =
+        name + 1 < workload->name_count ? workload->name_offsets[name + 1] : workload->name_byte_count;
+    return end - workload->name_offsets[name];
+}
+
 // Opens a bundled workload by name, or a file. The result is valid: no duplicate class, no missing
 // superclass, no cycle. `seed` shapes a generated workload.
 struct workload *workload_open(const char *name_or_path, uint64_t seed, GError **error);

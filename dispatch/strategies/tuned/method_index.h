@@ -214,6 +214,7 @@ DB_INLINE db_method *method_at(const db_class *cls, struct method_index *index, 
     if (!cls->state->attached)
         return &((db_method_list *)cls->base[DB_METHODS].word)->methods[position];
     void *const *item = db_class_lists(cls, DB_METHODS).items;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a class with a candidate has a list
     for (; position >= ((db_method_list *)*item)->count; item++)
         position -= ((db_method_list *)*item)->count;
     return &((db_method_list *)*item)->methods[position];

@@ -59,8 +59,8 @@ DB_INLINE db_selector make_selector(uint32_t number, uint16_t fingerprint)
 {
     uint32_t tag = (uint16_t)number, cycle = number / NUMBERS_PER_TAG_CYCLE;
     uint32_t slots = second_slot_of_tag(tag) << SECOND_SLOT_SHIFT | first_slot_of_tag(tag);
-    return (db_selector)tag << TAG_SHIFT | (db_selector)fingerprint << FINGERPRINT_SHIFT |
-           (slots ^ cycle * (2 | 2 << SECOND_SLOT_SHIFT));
+    uint32_t upper = tag << (TAG_SHIFT - FINGERPRINT_SHIFT) | fingerprint;
+    return upper * (UINT64_C(1) << FINGERPRINT_SHIFT) | (slots ^ cycle * (2 | 2 << SECOND_SLOT_SHIFT));
 }
 
 // `offset` is what the rest of the number did to a slot of the tag's lowest number.

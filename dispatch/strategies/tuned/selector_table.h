@@ -201,7 +201,7 @@ DB_INLINE size_t register_run(struct selector_table *table, db_selector *referen
 static size_t register_names(db_heap *heap, struct selector_table *table, db_selector *references,
                              size_t count, size_t expected)
 {
-    if (!table->windows && !make_room_for(heap, table, (const char *)references[0], expected))
+    if (!table->window_count && !make_room_for(heap, table, (const char *)references[0], expected))
         return 0;
     for (size_t done = 0; done < count;) {
         size_t batch = count - done < REGISTRATION_BATCH ? count - done : REGISTRATION_BATCH;
