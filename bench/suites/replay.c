@@ -113,6 +113,14 @@ struct churn {
     uintptr_t sum;
 };
 
+// One untimed replay leaves the trace itself as warm in the processor as it is for `warm_lookup`.
+static void prepare_churn(struct session *session)
+{
+    session_launch_warm(session);
+    session_replay(session);
+    session->sum = 0;
+}
+
 static void run_churn(struct session *session)
 {
     const struct churn *churn = session->context;
@@ -150,7 +158,7 @@ static void measure_churn(const struct job *job, struct trial *trial)
     experiment_run(job, trial, scenario,
                    (struct experiment){.context = &churn,
                                        .repetition = REPEAT_FORKED,
-                                       .prepare = session_launch_warm,
+                                       .prepare = prepare_churn,
                                        .region = run_churn,
                                        .check = check_churn,
                                        .operations = scenario->order->len,
