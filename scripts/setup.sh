@@ -45,7 +45,8 @@ install_missing() {
     echo "Installing with apt-get: ${missing[*]}"
     "${as_root[@]}" apt-get update --quiet=2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install --quiet=2 --yes --no-install-recommends --no-remove "${missing[@]}"
+        apt-get install --quiet=2 --yes --no-install-recommends --no-remove -o DPkg::Lock::Timeout=300 \
+        "${missing[@]}"
 }
 
 # build_in FOLDER [CMAKE-OPTION...]: configures and builds the checkout at $source. A folder that is already
