@@ -207,11 +207,7 @@ DB_INLINE struct cache *start_cache(db_class *cls)
 __attribute__((noinline)) static void insert_with_effort(db_class *cls, db_selector selector, uintptr_t entry)
 {
     struct cache *cache = cache_of(cls);
-    if (!cache->mask)
-        cache = start_cache(cls);
-    else if (cache->count > (uint64_t)cache->mask * 9 / 16)
-        cache = double_cache(cls);
-    if (!cache)
+    if (cache->count > (uint64_t)cache->mask * 9 / 16 && !(cache = double_cache(cls)))
         return;
     while (!displace_entries(cache, &selector, &entry) && cache->count >= cache->mask / SPARSEST &&
            (cache = double_cache(cls)))
@@ -221,11 +217,13 @@ __attribute__((noinline)) static void insert_with_effort(db_class *cls, db_selec
 DB_INLINE void insert_entry(db_class *cls, db_selector selector, db_imp imp)
 {
     struct cache *cache = cache_of(cls);
+    if (DB_UNLIKELY(!cache->mask) && !(cache = start_cache(cls)))
+        return;
     uint32_t first = first_slot(cache, selector), second = second_slot(cache, selector);
     uintptr_t in_first = entry_at(cache, first), in_second = entry_at(cache, second);
     if (DB_UNLIKELY(smaller_of(in_first ^ selector, in_second ^ selector) < IMP_LIMIT))
         return;
-    if (DB_UNLIKELY(smaller_of(in_first, in_second) | !cache->mask)) {
+    if (DB_UNLIKELY(smaller_of(in_first, in_second))) {
         insert_with_effort(cls, selector, (uintptr_t)imp ^ selector);
         return;
     }

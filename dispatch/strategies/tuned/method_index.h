@@ -10,9 +10,8 @@
 enum {
     LANES = sizeof(pair_vector) / sizeof(uint16_t),
     SHORT_SCAN_METHODS = 128,
-    SCAN_TURNS_PER_METHOD = 2, // about what hashing a method costs
-    HASHED_GROUP = 2 * LANES,
-    SCANNED_AT_ONCE = 4 * LANES
+    SCAN_TURNS_PER_METHOD = 4, // about what hashing a method costs
+    GROUP_LANES = 2 * LANES
 };
 
 // Scanned, the fingerprints fill the end, after zeros. Hashed, a method's address for each follows them.
@@ -48,7 +47,7 @@ static size_t index_bytes(size_t capacity, bool hashed)
 
 static struct method_index *allocate_index(db_class *cls, size_t count, bool hashed)
 {
-    size_t step = hashed ? HASHED_GROUP : LANES, capacity = (count + step - 1) & -step;
+    size_t step = hashed ? GROUP_LANES : LANES, capacity = (count + step - 1) & -step;
     struct method_index *index =
         capacity <= INT32_MAX ? db_shared_allocate(cls->runtime, index_bytes(capacity, hashed)) : NULL;
     if (index)
@@ -81,14 +80,14 @@ DB_INLINE uint32_t starting_slot(const struct method_index *index, uint16_t fing
 {
     if (!index->is_hashed)
         return 0;
-    return (uint32_t)((uint64_t)fingerprint * (index->capacity / HASHED_GROUP) >> 16) * HASHED_GROUP;
+    return (uint32_t)((uint64_t)fingerprint * (index->capacity / GROUP_LANES) >> 16) * GROUP_LANES;
 }
 
 // Moves *slot on to a candidate, or returns false with it at the empty slot that ends the search.
 DB_INLINE bool next_hashed(const struct method_index *index, uint16_t fingerprint, uint32_t *slot)
 {
-    for (uint32_t skipped = *slot % HASHED_GROUP, group = *slot - skipped;;
-         group += HASHED_GROUP, skipped = 0) {
+    for (uint32_t skipped = *slot % GROUP_LANES, group = *slot - skipped;;
+         group += GROUP_LANES, skipped = 0) {
         group = group < index->capacity ? group : 0;
         const uint16_t *low = index->fingerprints + group;
         uint32_t alike = pairs_equal(low, low + LANES, fingerprint) >> skipped << skipped;
@@ -100,24 +99,21 @@ DB_INLINE bool next_hashed(const struct method_index *index, uint16_t fingerprin
     }
 }
 
-// Most classes take one turn of the loop. Vectors that would pass the end repeat the last one instead.
+// A second vector that would pass the end repeats the first instead.
 DB_INLINE bool next_scanned(struct method_index *index, uint16_t fingerprint, uint32_t *slot)
 {
     const uint16_t *all = index->fingerprints;
     size_t last = index->capacity - LANES, skipped = *slot % LANES, group = *slot - skipped;
     uint32_t alike = 0;
-    for (; group <= last; group += SCANNED_AT_ONCE, skipped = 0) {
-        uint32_t near = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint);
-        uint32_t far = pairs_equal(all + smaller_of(group + 2 * LANES, last),
-                                   all + smaller_of(group + 3 * LANES, last), fingerprint);
-        alike = (near | far << 16) >> skipped << skipped;
+    for (; group <= last; group += GROUP_LANES, skipped = 0) {
+        alike = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint) >>
+                skipped << skipped;
         if (alike)
             break;
     }
     if (DB_UNLIKELY(group > *slot + SHORT_SCAN_METHODS)) {
         // A match also means walking the lists to its method.
-        index->scan_turns +=
-            (uint32_t)(group - *slot) / SCANNED_AT_ONCE + (alike ? index->list_count / 2U : 0);
+        index->scan_turns += (uint32_t)(group - *slot) / GROUP_LANES + (alike ? index->list_count : 0);
         index->is_ready = !is_hashing_due(index);
     }
     if (!alike)
