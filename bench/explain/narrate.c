@@ -1,6 +1,6 @@
 #include "explain/narrate.h"
 
-#include "support/error.h"
+#include "support/print.h"
 
 #include <stdio.h>
 
@@ -16,16 +16,6 @@ struct account {
     size_t count;
     GPtrArray *scraps; // strings to free when the account is told
 };
-
-G_GNUC_PRINTF(1, 2) static void say(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *safe = printable(line);
-    puts(safe);
-}
 
 static void append_item(GString *list, const char *item)
 {
@@ -87,9 +77,9 @@ static void tell_unattached(const struct playback *playback, const struct worklo
         const db_category *category = playback->built->categories[index];
         const char *cls = workload_name(workload, workload->categories[index].class_name);
         if (!category->cls)
-            say("  skips %s(%s): its class is not loaded", cls, category->name);
+            print_line("  skips %s(%s): its class is not loaded", cls, category->name);
         else if (image->late && !category->cls->state)
-            say("  keeps %s(%s) waiting until its class is first used", cls, category->name);
+            print_line("  keeps %s(%s) waiting until its class is first used", cls, category->name);
     }
 }
 
@@ -99,9 +89,9 @@ static void tell_image(const struct account *account, const db_image *image)
     const struct workload_image *described = playback->script->workload->images;
     for (db_image *const *built = playback->built->images; *built != image; built++)
         described++;
-    say("  maps %s: %s, %s", db_image_name(image),
-        counted(account, described->classes.count, "class", "classes"),
-        counted(account, described->categories.count, "category", "categories"));
+    print_line("  maps %s: %s, %s", db_image_name(image),
+               counted(account, described->classes.count, "class", "classes"),
+               counted(account, described->categories.count, "category", "categories"));
     tell_unattached(playback, described);
 }
 
@@ -115,7 +105,7 @@ static size_t tell_searches(const struct account *account, size_t first)
          event->selector == start->selector && (event == start || event->subject != start->subject);
          event++)
         append_item(lists, list_name(account, event->cls, event->subject));
-    say("  searches %s: %s", class_name(account, start->cls), lists->str);
+    print_line("  searches %s: %s", class_name(account, start->cls), lists->str);
     return (size_t)(event - start);
 }
 
@@ -127,15 +117,16 @@ static size_t tell_lookup_event(const struct account *account, size_t index)
     if (event->kind == DB_EVENT_LIST_SEARCHED)
         return tell_searches(account, index);
     if (event->kind == DB_EVENT_MISS && !strategy->invalidate)
-        say("  no cache: %s searches for every send", strategy->name);
+        print_line("  no cache: %s searches for every send", strategy->name);
     else if (event->kind == DB_EVENT_MISS)
-        say("  cache miss in %s", cls);
+        print_line("  cache miss in %s", cls);
     else if (event->kind == DB_EVENT_CACHE_PROBED)
-        say("  asks the cache of %s: %s", cls, event->imp ? body_name(account, event->imp) : "not there");
+        print_line("  asks the cache of %s: %s", cls,
+                   event->imp ? body_name(account, event->imp) : "not there");
     else if (event->kind == DB_EVENT_INDEX_SEARCHED)
-        say("  searches %s: one index over all its lists", cls);
+        print_line("  searches %s: one index over all its lists", cls);
     else if (event->kind == DB_EVENT_CACHE_FILLED)
-        say("  caches the answer for %s", cls);
+        print_line("  caches the answer for %s", cls);
     return 1;
 }
 
@@ -144,16 +135,16 @@ static void tell_call(const struct account *account, const struct db_event *even
     if (!script_has_body(account->narrator->playback->script, event->imp))
         return;
     if (event->kind == DB_EVENT_LOAD)
-        say("  runs %s", body_name(account, event->imp));
+        print_line("  runs %s", body_name(account, event->imp));
     else
-        say("  runs %s for %s", body_name(account, event->imp), event->cls->name);
+        print_line("  runs %s for %s", body_name(account, event->imp), event->cls->name);
 }
 
 // 951 takes a category with protocols to the metaclass too, although it adds nothing there.
 static void tell_attachment(const struct account *account, const db_class *cls, const db_category *category)
 {
     if (!cls->is_metaclass || category->lists[1][DB_METHODS] || category->lists[1][DB_PROPERTIES])
-        say("  attaches %s(%s) to %s", cls->name, category->name, class_name(account, cls));
+        print_line("  attaches %s(%s) to %s", cls->name, category->name, class_name(account, cls));
 }
 
 // Lookups for other selectors, such as the one for +initialize itself, are left out.
@@ -179,56 +170,56 @@ static void tell_invalidation(const struct account *account)
     g_autoptr(GString) flushed = g_string_new(NULL);
     size_t visited = count_events(account, DB_EVENT_CLASS_VISITED, 0);
     if (visited)
-        say("  visits %s", counted(account, visited, "class", "classes"));
+        print_line("  visits %s", counted(account, visited, "class", "classes"));
     for (const struct db_event *event = account->events; event < account->events + account->count; event++) {
         if (event->kind == DB_EVENT_CACHE_FLUSHED)
             append_item(flushed, class_name(account, event->cls));
         else if (event->kind == DB_EVENT_ENTRY_CHANGED)
-            say("  drops or corrects the cached answer to %s for %s",
-                db_selector_name(runtime, event->selector), class_name(account, event->cls));
+            print_line("  drops or corrects the cached answer to %s for %s",
+                       db_selector_name(runtime, event->selector), class_name(account, event->cls));
     }
     if (flushed->len)
-        say("  flushes the cache of %s", flushed->str);
+        print_line("  flushes the cache of %s", flushed->str);
     else
-        say("  flushes no cache");
+        print_line("  flushes no cache");
 }
 
 static void tell_forwarding(const struct account *account, const struct target *target)
 {
     const char *nearest = script_nearest_selector(account->narrator->playback->script, target);
     if (!nearest || strcmp(nearest, target->selector) == 0)
-        say("  no method answers%s, so the message is forwarded", nearest ? " at this point" : "");
+        print_line("  no method answers%s, so the message is forwarded", nearest ? " at this point" : "");
     else
-        say("  no method answers, so the message is forwarded; did you mean '%s'?", nearest);
+        print_line("  no method answers, so the message is forwarded; did you mean '%s'?", nearest);
 }
 
 static void tell_send(const struct account *account, const struct target *target, const struct answer *answer)
 {
     const struct playback *playback = account->narrator->playback;
     if (!count_events(account, DB_EVENT_MISS, answer->selector))
-        say("  cache hit in %s", class_name(account, playback_class(playback, target)));
+        print_line("  cache hit in %s", class_name(account, playback_class(playback, target)));
     tell_events(account, answer->selector, true);
     if (playback->strategy->rules == DB_RULES_951 && count_events(account, DB_EVENT_INITIALIZE, 0) &&
         !count_events(account, DB_EVENT_CACHE_FILLED, answer->selector))
-        say("  caches nothing: 951 does not cache the message that initializes a class");
+        print_line("  caches nothing: 951 does not cache the message that initializes a class");
     if (answer->bodies[0] == db_forward)
         tell_forwarding(account, target);
     else
-        say("  runs %s", body_name(account, answer->bodies[0]));
+        print_line("  runs %s", body_name(account, answer->bodies[0]));
 }
 
 static void tell_change(const struct account *account, const struct step *step, const struct answer *answer)
 {
     tell_events(account, 0, true);
     if (answer->refused)
-        say("  adds nothing: the class or one of its categories already has the method");
+        print_line("  adds nothing: the class or one of its categories already has the method");
     else if (step->kind == STEP_EXCHANGE)
-        say("  exchanges %s and %s", body_name(account, answer->bodies[0]),
-            body_name(account, answer->bodies[1]));
+        print_line("  exchanges %s and %s", body_name(account, answer->bodies[0]),
+                   body_name(account, answer->bodies[1]));
     else if (answer->bodies[0])
-        say("  puts %s in place of %s", step->name, body_name(account, answer->bodies[0]));
+        print_line("  puts %s in place of %s", step->name, body_name(account, answer->bodies[0]));
     else if (step->kind == STEP_ADD || step->kind == STEP_REPLACE)
-        say("  adds %s in a list of its own, in front of the others", step->name);
+        print_line("  adds %s in a list of its own, in front of the others", step->name);
     tell_invalidation(account);
 }
 
@@ -236,14 +227,15 @@ void narrate_launch(const struct narrator *narrator)
 {
     const struct workload *workload = narrator->playback->script->workload;
     struct account account = account_of(narrator);
-    say("Launch %s with %s", workload_name(workload, workload->name), narrator->playback->strategy->name);
+    print_line("Launch %s with %s", workload_name(workload, workload->name),
+               narrator->playback->strategy->name);
     tell_events(&account, 0, false);
     g_autoptr(GString) late = g_string_new(NULL);
     for (uint32_t index = 0; index < workload->image_count; index++)
         if (workload->images[index].late)
             append_item(late, workload_name(workload, workload->images[index].name));
     if (late->len)
-        say("  leaves for a later 'load': %s", late->str);
+        print_line("  leaves for a later 'load': %s", late->str);
     g_ptr_array_unref(account.scraps);
 }
 
@@ -252,13 +244,13 @@ void narrate_step(const struct narrator *narrator, const struct step *step, cons
 {
     struct account account = account_of(narrator);
     putchar('\n');
-    say("Step %zu: %s", step->index + 1, step->text);
+    print_line("Step %zu: %s", step->index + 1, step->text);
     if (step->kind == STEP_SEND)
         tell_send(&account, &step->targets[0], answer);
     else
         tell_change(&account, step, answer);
     for (guint index = 0; losers && index < losers->len; index++)
-        say("  %s", (const char *)losers->pdata[index]);
+        print_line("  %s", (const char *)losers->pdata[index]);
     g_ptr_array_unref(account.scraps);
 }
 

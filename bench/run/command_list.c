@@ -3,13 +3,13 @@
 #include "run/run.h"
 #include "support/error.h"
 #include "support/options.h"
+#include "support/print.h"
 
 #include <stdio.h>
 
 static void print_row(const char *name, const char *text)
 {
-    g_autofree char *shown = printable(text ? text : "");
-    printf("  %-16s %s\n", name, shown);
+    print_line("  %-16s %s", name, text ? text : "");
 }
 
 static void note_missing(GString *missing, const GError *cause, const char *package)

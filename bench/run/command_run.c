@@ -3,6 +3,7 @@
 #include "run/arguments.h"
 #include "run/output.h"
 #include "support/error.h"
+#include "support/print.h"
 
 #include <stdio.h>
 
@@ -70,8 +71,7 @@ static int conclude(const struct output *output, GError **error)
         return STATUS_FAILED;
     }
     g_autofree char *path = g_build_filename(output->folder, "report.html", NULL);
-    g_autofree char *shown = printable(path);
-    puts(shown);
+    print_line("%s", path);
     return has_failure(result) ? STATUS_FAILED : STATUS_SUCCESS;
 }
 
