@@ -95,9 +95,6 @@ struct trial {
 // fails them all.
 struct trial *job_next(struct job *job);
 
-// Fails the trial under way, if any, and all that remain, as when the entrant cannot hold the workload.
-void job_fail(struct job *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 // A parameter that the case lacks is 0, "" or false.
 size_t trial_number(const struct trial *trial, const char *param);
 const char *trial_text(const struct trial *trial, const char *param);

@@ -60,15 +60,6 @@ static void set_failure(struct trial *trial, enum case_status status, const char
         state->failure = failure_to_json(status, message, steps);
 }
 
-void job_fail(struct job *job, const char *format, ...)
-{
-    FORMATTED(message, format);
-    struct job_state *state = (struct job_state *)job;
-    for (struct trial *trial = state->under_way ? &state->current.trial : job_next(job); trial;
-         trial = job_next(job))
-        set_failure(trial, CASE_FAILED, message, NULL);
-}
-
 void trial_fail(struct trial *trial, const char *format, ...)
 {
     FORMATTED(message, format);
