@@ -20,7 +20,6 @@ struct db_image {
     db_runtime *runtime;
     db_image *next_in_runtime;
     bool is_listed, classes_mapped, references_registered;
-    size_t category_sides_done;
 };
 
 struct db_class_table {

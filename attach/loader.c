@@ -5,10 +5,16 @@ enum {
     PREFETCH_DISTANCE = 12
 };
 
+struct category_order {
+    db_category *const *items;
+    size_t count;
+};
+
 struct batch {
     db_runtime *runtime;
     db_image *const *images;
     size_t count;
+    const struct category_order *order; // NULL for image by image
 };
 
 static void adopt_class(db_runtime *runtime, db_class *cls)
@@ -20,11 +26,39 @@ static void adopt_class(db_runtime *runtime, db_class *cls)
     }
 }
 
+// Gives the number of categories whose mark this changed.
+static size_t mark_categories(struct batch batch, bool mark)
+{
+    size_t changed = 0;
+    for (size_t index = 0; index < batch.count; index++) {
+        const struct db_vector *categories = &batch.images[index]->categories;
+        for (size_t item = 0; item < categories->count; item++) {
+            db_category *category = categories->items[item];
+            changed += category->marked != mark;
+            category->marked = mark;
+        }
+    }
+    return changed;
+}
+
+static bool orders_each_category_once(struct batch batch)
+{
+    size_t expected = mark_categories(batch, true), found = 0;
+    db_category *const *items = batch.order->items;
+    for (; items && found < batch.order->count && items[found] && items[found]->marked; found++)
+        items[found]->marked = false;
+    if (found < expected)
+        mark_categories(batch, false);
+    return found == expected && found == batch.order->count;
+}
+
 static db_status adopt_images(struct batch batch)
 {
     for (size_t index = 0; index < batch.count; index++)
         if (batch.images[index]->runtime && batch.images[index]->runtime != batch.runtime)
             return DB_INVALID_ARGUMENT;
+    if (batch.order && !orders_each_category_once(batch))
+        return DB_INVALID_ARGUMENT;
     for (size_t index = 0; index < batch.count; index++)
         batch.images[index]->runtime = batch.runtime;
     return DB_OK;
@@ -171,21 +205,29 @@ static db_status realize_nonlazy_classes(struct batch batch)
     return status;
 }
 
-static db_status add_categories(struct batch batch)
+static db_status add_category(db_runtime *runtime, db_category *category)
 {
-    for (size_t index = 0; index < batch.count; index++) {
-        db_image *image = batch.images[index];
-        for (; image->category_sides_done < 2 * image->categories.count; image->category_sides_done++) {
-            db_category *category = image->categories.items[image->category_sides_done / 2];
-            if (category->cls && !is_linked(batch.runtime, category->cls))
-                category->cls = NULL; // as the dynamic loader leaves a weak link
-            db_status status =
-                category->cls ? db_add_category_side(category, image->category_sides_done % 2) : DB_OK;
-            if (status != DB_OK)
-                return status;
-        }
+    if (category->cls && !is_linked(runtime, category->cls))
+        category->cls = NULL; // as the dynamic loader leaves a weak link
+    for (; category->cls && category->sides_added < 2; category->sides_added++) {
+        db_status status = db_add_category_side(category, category->sides_added);
+        if (status != DB_OK)
+            return status;
     }
     return DB_OK;
+}
+
+static db_status add_categories(struct batch batch)
+{
+    db_status status = DB_OK;
+    for (size_t index = 0; batch.order && status == DB_OK && index < batch.order->count; index++)
+        status = add_category(batch.runtime, batch.order->items[index]);
+    for (size_t index = 0; !batch.order && index < batch.count; index++) {
+        const struct db_vector *categories = &batch.images[index]->categories;
+        for (size_t item = 0; status == DB_OK && item < categories->count; item++)
+            status = add_category(batch.runtime, categories->items[item]);
+    }
+    return status;
 }
 
 static db_status map_images(struct batch batch)
@@ -213,15 +255,26 @@ static bool has_load_methods(const db_image *image)
     return image->load_classes.count || image->load_categories.count;
 }
 
+static db_status load(struct batch batch)
+{
+    db_lock(batch.runtime);
+    db_status status = map_images(batch);
+    db_unlock(batch.runtime);
+    for (size_t index = 0; status == DB_OK && index < batch.count; index++)
+        if (has_load_methods(batch.images[index]))
+            status = db_run_load_methods(batch.images[index]);
+    return status;
+}
+
 db_status db_runtime_load(db_runtime *runtime, db_image *const *images, size_t count)
 {
-    db_lock(runtime);
-    db_status status = map_images((struct batch){runtime, images, count});
-    db_unlock(runtime);
-    for (size_t index = 0; status == DB_OK && index < count; index++)
-        if (has_load_methods(images[index]))
-            status = db_run_load_methods(images[index]);
-    return status;
+    return load((struct batch){runtime, images, count, NULL});
+}
+
+db_status db_runtime_load_in_order(db_runtime *runtime, db_image *const *images, size_t count,
+                                   db_category *const *categories, size_t category_count)
+{
+    return load((struct batch){runtime, images, count, &(struct category_order){categories, category_count}});
 }
 
 static bool prelink_list(db_runtime *runtime, db_method_list *list)
@@ -251,7 +304,7 @@ static bool prelink_image(db_runtime *runtime, db_image *image)
 
 db_status db_runtime_prelink(db_runtime *runtime, db_image *const *images, size_t count)
 {
-    struct batch batch = {runtime, images, count};
+    struct batch batch = {runtime, images, count, NULL};
     db_lock(runtime);
     db_status status = adopt_images(batch);
     if (status == DB_OK)

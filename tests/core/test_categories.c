@@ -203,6 +203,32 @@ TEST(selectors_are_equal_exactly_when_their_names_are)
     assert_string_equal(db_selector_name(runtime, copied), "copied");
 }
 
+TEST(categories_attach_in_the_order_given_while_load_runs_image_by_image)
+{
+    db_image *images[] = {new_image(), new_image(), new_image()};
+    db_class *root = new_class(images[0], "Root", NULL, "+load -run");
+    db_class *lazy = new_class(images[0], "Lazy", root, "");
+    db_category *a = new_category(images[1], "A", root, "+load -run");
+    db_category *b = new_category(images[2], "B", root, "+load -run");
+    db_category *c = new_category(images[1], "C", lazy, "-run"),
+                *d = new_category(images[2], "D", lazy, "-run");
+    db_category *foreign = new_category(new_image(), "Foreign", root, "-run");
+    db_category *wrong[][5] = {{b, d, a, a, c}, {b, d, a, NULL, c}, {b, d, a, foreign, c}};
+    for (size_t index = 0; index < COUNT_OF(wrong); index++)
+        for (size_t count = 0; count <= 5; count++)
+            assert_int_equal(db_runtime_load_in_order(runtime, images, 3, wrong[index], count),
+                             DB_INVALID_ARGUMENT);
+    db_category *order[] = {b, d, a, c, b};
+    assert_int_equal(db_runtime_load_in_order(runtime, images, 3, order, 5), DB_INVALID_ARGUMENT);
+    assert_null(db_class_named(runtime, "Root"));
+    assert_ok(db_runtime_load_in_order(runtime, images, 3, order, 4));
+    assert_ok(db_runtime_load_in_order(runtime, images, 3, order, 4));
+    assert_calls("+[Root load], +[Root(A) load], +[Root(B) load]");
+    assert_send_calls(root, "-run", "-[Root(A) run]");
+    assert_send_calls(lazy, "-run", "-[Lazy(C) run]");
+    assert_int_equal(db_class_lists(root, DB_METHODS).count, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +241,7 @@ int main(void)
         WORLD_TEST(a_root_instance_method_answers_class_messages),
         WORLD_TEST(a_category_of_a_missing_class_is_skipped_with_its_load),
         WORLD_TEST(a_category_with_variables_is_refused_with_the_reason),
+        WORLD_TEST(categories_attach_in_the_order_given_while_load_runs_image_by_image),
         WORLD_TEST(a_bad_image_refuses_the_whole_call),
         WORLD_TEST(selectors_are_equal_exactly_when_their_names_are),
     };

@@ -87,9 +87,10 @@ static void send_and_change(void)
     assert_calls("+[Root initialize], +[Root initialize] for Son, -[Root(A) run], "
                  "+[Root initialize] for Lazy, -[Lazy(C66) run], +[Lazy(C66) make]");
     db_image *late = new_image();
-    new_category(late, "Late", root, "-run +make @weight <Late>");
-    new_category(late, "Later", son, "-walk");
-    SURVIVE(db_runtime_load(runtime, &late, 1));
+    db_category *order[2];
+    order[1] = new_category(late, "Late", root, "-run +make @weight <Late>");
+    order[0] = new_category(late, "Later", son, "-walk");
+    SURVIVE(db_runtime_load_in_order(runtime, &late, 1, order, 2));
     SURVIVE(try_send(son, "-run"));
     db_selector added = surviving_selector("added"), walk = surviving_selector("walk");
     db_imp first = new_body("added"), second = new_body("replaced");

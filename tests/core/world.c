@@ -252,12 +252,14 @@ db_class *new_class(db_image *image, const char *name, db_class *superclass, con
     return cls;
 }
 
-void new_category(db_image *image, const char *name, db_class *cls, const char *members)
+db_category *new_category(db_image *image, const char *name, db_class *cls, const char *members)
 {
     struct parsed_members parsed;
     struct db_description description =
         describe(name, text("%s(%s)", cls ? cls->name : "Missing", name), members, &parsed);
-    assert_ok(db_image_add_category(image, cls, &description, NULL));
+    db_category *category = NULL;
+    assert_ok(db_image_add_category(image, cls, &description, &category));
+    return category;
 }
 
 void load(db_image *image)

@@ -38,7 +38,7 @@ struct db_names numbered_names(size_t first, size_t count);
 // body of its own, labelled like "-[Son(Extras) run]".
 db_image *new_image(void);
 db_class *new_class(db_image *image, const char *name, db_class *superclass, const char *members);
-void new_category(db_image *image, const char *name, db_class *cls, const char *members);
+db_category *new_category(db_image *image, const char *name, db_class *cls, const char *members);
 void load(db_image *image);
 
 // Body n returns n. One with a label logs it, and then returns what its action does, if it has one.

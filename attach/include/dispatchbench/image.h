@@ -40,6 +40,8 @@ typedef struct db_category {
     db_class *cls;                 // NULL if the class is missing: the category is then skipped
     void *lists[2][DB_LIST_KINDS]; // for the class, then for the metaclass; any may be NULL
     bool has_load, load_scheduled;
+    bool marked;         // the loader's, while it checks an order
+    uint8_t sides_added; // how far the loader has come
 } db_category;
 
 // `gate` may be NULL. Returns NULL when out of memory.

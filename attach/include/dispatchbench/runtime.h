@@ -26,6 +26,12 @@ uint64_t db_runtime_destroy(db_runtime *runtime);
 // After DB_NO_MEMORY, the same call carries on from where it stopped. An image already loaded is skipped.
 db_status db_runtime_load(db_runtime *runtime, db_image *const *images, size_t count);
 
+// The same, but the images' categories attach in the order of `categories`, so that the last one wins, while
+// +load still runs image by image. Unless `categories` holds each category of these images exactly once, the
+// call is refused with DB_INVALID_ARGUMENT.
+db_status db_runtime_load_in_order(db_runtime *runtime, db_image *const *images, size_t count,
+                                   db_category *const *categories, size_t category_count);
+
 // Does beforehand what the builder of Apple's shared cache would: registers the images' selector references
 // and lets the strategy prepare their lists. They are still to be loaded.
 db_status db_runtime_prelink(db_runtime *runtime, db_image *const *images, size_t count);
