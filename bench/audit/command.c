@@ -3,11 +3,12 @@
 #include "audit/cost.h"
 #include "commands.h"
 #include "report/report.h"
-#include "run/context.h"
 #include "run/output.h"
 #include "run/protocol.h"
+#include "run/run.h"
 #include "support/error.h"
 #include "support/options.h"
+#include "support/private_paths.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 #include "run/arguments.h"
 
-#include "run/context.h"
 #include "run/protocol.h"
 #include "support/error.h"
 #include "support/options.h"
+#include "support/private_paths.h"
 
 #include <inttypes.h>
 

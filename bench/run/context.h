@@ -11,9 +11,3 @@ void context_add_library(json_t *context, const char *name, const char *version)
 void context_add_entrant(json_t *context, const struct entrant *entrant);
 void context_add_workload(json_t *context, const struct run_workload *added);
 void context_set_rounds(json_t *context, unsigned rounds, bool interrupted);
-
-// The path, or only its file name if its folders name the home folder, the user or the host.
-const char *public_path(const char *path);
-
-// The same for every path in a text.
-char *without_private_paths(const char *text);

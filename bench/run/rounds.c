@@ -4,6 +4,7 @@
 #include "run/context.h"
 #include "run/progress.h"
 #include "run/protocol.h"
+#include "support/private_paths.h"
 
 static GPtrArray *shuffled(const GPtrArray *items, GRand *random)
 {

@@ -57,13 +57,6 @@ json_t *file_read_json(const char *path, size_t limit, GError **error)
     return NULL;
 }
 
-bool file_write(const char *path, const void *contents, size_t size, GError **error)
-{
-    g_autoptr(GError) cause = NULL;
-    return g_file_set_contents(path, contents, (gssize)size, &cause) ||
-           failure(error, "cannot write %s: %s", path, cause->message);
-}
-
 bool folder_create(const char *path, GError **error)
 {
     return g_mkdir_with_parents(path, 0777) == 0 ||

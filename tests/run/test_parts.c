@@ -2,6 +2,7 @@
 #include "run/context.h"
 #include "run/rounds.h"
 #include "run/timer.h"
+#include "support/private_paths.h"
 #include "support/program.h"
 
 static struct run *planned_run(uint64_t seed)

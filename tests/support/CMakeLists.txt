@@ -4,3 +4,4 @@ target_link_libraries(test-support PUBLIC bench PkgConfig::CMOCKA)
 add_dependencies(test-support dispatchbench)
 
 add_cmocka_test(command-line SOURCES test_command_line.c LIBRARIES test-support)
+add_cmocka_test(file-output SOURCES test_file_output.c LIBRARIES test-support)
