@@ -181,17 +181,24 @@ static void emit_modules(const struct compiler *compiler, guint class_count, str
     } while (next < definitions->len);
 }
 
-// A category cannot be linked before its class, so it goes with the later of their two images.
+// These runtimes attach categories as they meet them. So a category goes with the latest of its own image,
+// its class's, and that of the last one to attach to its class at start. Each list is in attach order.
 static GSList **categories_by_image(const struct workload *workload)
 {
     GSList **of_image = g_new0(GSList *, workload->image_count);
-    for (uint32_t index = workload->category_count; index-- > 0;) {
+    g_autofree uint32_t *last_image = g_new0(uint32_t, workload->class_count);
+    for (uint32_t place = 0; place < workload->category_count; place++) {
+        uint32_t index = workload->attach_order[place];
         const struct workload_category *category = &workload->categories[index];
         if (category->class_index == NO_CLASS)
             continue;
         uint32_t image = MAX(category->image, workload->classes[category->class_index].image);
+        if (!workload->images[category->image].late)
+            image = last_image[category->class_index] = MAX(image, last_image[category->class_index]);
         of_image[image] = g_slist_prepend(of_image[image], GUINT_TO_POINTER(index));
     }
+    for (uint32_t image = 0; image < workload->image_count; image++)
+        of_image[image] = g_slist_reverse(of_image[image]);
     return of_image;
 }
 

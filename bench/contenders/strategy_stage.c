@@ -31,7 +31,7 @@ static bool ensure_runtime(struct stage *stage)
 static bool load(struct stage *stage, uint32_t first, uint32_t count)
 {
     return ensure_runtime(stage) &&
-           db_runtime_load(stage->runtime, own(stage)->built->images + first, count) == DB_OK;
+           built_images_load(own(stage)->built, stage->runtime, first, count) == DB_OK;
 }
 
 bool strategy_stage_prelink(struct stage *stage)

@@ -1,5 +1,7 @@
 #include "suites/scenario.h"
 
+#include "workload/made_up.h"
+
 #include <dispatchbench/messaging.h>
 
 struct scenario *scenario_new(const struct workload *workload, struct workload *draft, uint64_t seed)
@@ -39,31 +41,9 @@ static name_number numbered_name(struct scenario *scenario, const char *prefix, 
     return builder_name(scenario->draft, text);
 }
 
-// Four words of 32 each make a million names, 24 bytes long on average, as Cocoa's are about.
 name_number scenario_new_selector(struct scenario *scenario)
 {
-    static const char *const verbs[32] = {
-        "set",    "add",    "remove", "update", "load",    "make",   "draw", "insert",
-        "begin",  "end",    "did",    "will",   "should",  "can",    "has",  "is",
-        "copy",   "reset",  "apply",  "find",   "handle",  "move",   "show", "hide",
-        "select", "encode", "decode", "check",  "prepare", "cancel", "send", "_get"};
-    static const char *const nouns[32] = {
-        "View",  "Layer",  "Frame", "Bounds",  "Object", "Value",   "Index",   "Range",
-        "Text",  "String", "Color", "Image",   "Window", "Event",   "Item",    "Section",
-        "State", "Data",   "Path",  "Request", "Cell",   "Content", "Layout",  "Delegate",
-        "Title", "Offset", "Style", "Target",  "Action", "Context", "Pending", "Attributes"};
-    char text[80];
-    do {
-        uint32_t number = scenario->names_made++;
-        uint32_t mixed = number * 0x9e3779b1; // odd, so the low 20 bits repeat only after 2^20 names
-        char *end = g_stpcpy(text, verbs[mixed >> 15 & 31]);
-        for (unsigned shift = 0; shift < 15; shift += 5)
-            end = g_stpcpy(end, nouns[mixed >> shift & 31]);
-        for (number >>= 20; number; number >>= 5)
-            end = g_stpcpy(end, nouns[number & 31]);
-        g_stpcpy(end, mixed >> 31 ? ":" : "");
-    } while (workload_find_name(scenario->draft, text) != NO_NAME);
-    return builder_name(scenario->draft, text);
+    return make_up_selector(scenario->draft, &scenario->names_made);
 }
 
 static struct span add_methods(struct scenario *scenario, struct span *list, size_t count)

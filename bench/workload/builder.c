@@ -145,11 +145,20 @@ struct workload_class *builder_class(struct workload *workload, name_number name
 struct workload_category *builder_category(struct workload *workload, name_number name,
                                            name_number class_name)
 {
-    struct workload_category category = {
-        .name = name, .class_name = class_name, .class_index = NO_CLASS, .image = workload->image_count - 1};
+    struct workload_category category = {.name = name,
+                                         .class_name = class_name,
+                                         .class_index = NO_CLASS,
+                                         .image = workload->image_count - 1,
+                                         .attach_rank = NO_RANK};
     workload->images[category.image].categories.count++;
     uint32_t index = APPEND(workload->categories, workload->category_count, category);
     return &workload->categories[index];
+}
+
+void builder_set_attach_order(struct workload *workload, const uint32_t *order)
+{
+    for (uint32_t rank = 0; rank < workload->category_count; rank++)
+        workload->categories[order[rank]].attach_rank = rank;
 }
 
 void builder_member(struct workload *workload, struct span *list, name_number name)
@@ -215,6 +224,7 @@ struct workload_category *builder_copy_category(struct workload *workload, const
     name_number name = builder_copy_name(workload, source, original->name);
     struct workload_category *copy =
         builder_category(workload, name, builder_copy_name(workload, source, original->class_name));
+    copy->attach_rank = original->attach_rank;
     for (int kind = 0; kind < MEMBER_KINDS; kind++)
         builder_copy_members(workload, &copy->members[kind], source, original->members[kind]);
     return copy;

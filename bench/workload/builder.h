@@ -43,11 +43,16 @@ struct workload_category *builder_copy_category(struct workload *workload, const
 struct workload_image *builder_copy_image(struct workload *workload, const struct workload *source,
                                           uint32_t index);
 
+// Ranks the categories added so far. `order` holds each of their indexes once, first attached first. Arrival
+// still comes before rank, and a category added afterwards attaches after those that it arrives with.
+// Copies of images and categories keep their ranks.
+void builder_set_attach_order(struct workload *workload, const uint32_t *order);
+
 // Makes a late image load at start if a class needs a superclass from it sooner. For graphs taken from real
 // programs, whose order the user cannot correct.
 void builder_load_superclasses_in_time(struct workload *workload);
 
-// Links superclasses and categories, and refuses a duplicate class, a superclass that is missing or arrives
-// too late, a cycle, late images out of order and a name that could not be saved. Errors start with `source`,
-// such as a path.
+// Links superclasses and categories, and fills in `attach_order`. Refuses a duplicate class, a superclass
+// that is missing or arrives too late, a cycle, late images out of order and a name that could not be saved.
+// Errors start with `source`, such as a path.
 bool builder_finish(struct workload *workload, const char *source, GError **error);

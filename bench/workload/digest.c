@@ -48,6 +48,9 @@ uint64_t workload_digest(const struct workload *workload)
         add_name(&digest, workload->categories[index].class_name);
         add_lists(&digest, workload->categories[index].members, MEMBER_KINDS);
     }
+    if (workload_reorders_categories(workload))
+        for (uint32_t place = 0; place < workload->category_count; place++)
+            add_number(&digest, workload->attach_order[place]);
     for (uint32_t index = 0; index < workload->message_count; index++) {
         const struct trace_message *message = &workload->messages[index];
         add_number(&digest, (uint64_t)message->receiver << 1 | message->to_class);

@@ -5,7 +5,8 @@
 
 #define WORKLOAD_FORMAT "dispatchbench-workload"
 enum {
-    WORKLOAD_VERSION = 1
+    // A file that has no ranks, sites or CPU time is written as version 1, which every release reads.
+    WORKLOAD_VERSION = 2
 };
 
 // In the order of enum member_kind.

@@ -12,6 +12,12 @@ void make_up_trace(struct workload *workload, const struct resolver *resolver, u
 // Has each image refer to its methods' names: those that are sent, and 60% of the rest.
 void make_up_references(struct workload *workload, uint64_t seed);
 
+// Each adds a name that the workload lacks. The first takes the next of a fixed series, and moves `counter`
+// on.
+name_number make_up_selector(struct workload *workload, uint32_t *counter);
+name_number make_up_random_selector(struct workload *workload, GRand *random);
+name_number make_up_name(struct workload *workload, GRand *random, const char *prefix, const char *ending);
+
 // Each purpose gets its own stream from one seed.
 GRand *random_stream(uint64_t seed, const char *purpose);
 uint32_t random_below(GRand *random, uint32_t limit);

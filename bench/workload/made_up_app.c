@@ -1,5 +1,4 @@
-// The `app` workload. Its sizes follow counts taken from iOS 9.3's UIKit and the frameworks under it;
-// its names are strung together from common words, to have the same length and shared beginnings.
+// The `app` workload. Its sizes follow counts taken from iOS 9.3's UIKit and the frameworks under it.
 #include "workload/builder.h"
 #include "workload/made_up.h"
 
@@ -29,46 +28,12 @@ static const struct quantile depths[] = {{0, 1},        {0.342, 1.49}, {0.63, 2.
 // The categories on the three most extended classes, the root first.
 static const uint32_t most_extended[] = {47, 21, 19};
 
-static const char *const verbs[] = {"set", "_set", "init",    "_update", "is",  "should", "add",  "remove",
-                                    "did", "will", "_handle", "make",    "has", "_apply", "copy", "draw"};
-static const char *const nouns[] = {
-    "View",    "Content", "Item",     "Text",    "Layout",  "Value",   "Image",   "Color",
-    "Index",   "Frame",   "Title",    "Range",   "State",   "Style",   "Table",   "Cell",
-    "Key",     "Data",    "Path",     "Size",    "Window",  "Scroll",  "Gesture", "Button",
-    "Section", "Offset",  "Delegate", "Context", "Action",  "Bar",     "Font",    "Touch",
-    "Event",   "Layer",   "Object",   "Store",   "Request", "Session", "Input",   "Transition"};
-
 struct app {
     struct workload *workload;
     GRand *random;
     name_number common[COMMON_SELECTORS];
     GHashTable *in_list; // the names in the list being filled
 };
-
-static void append_nouns(struct app *app, GString *text, uint32_t count)
-{
-    for (; count > 0; count--)
-        g_string_append(text, nouns[random_below(app->random, G_N_ELEMENTS(nouns))]);
-}
-
-static name_number new_name(struct app *app, const char *prefix, const char *ending)
-{
-    g_autoptr(GString) text = g_string_new(prefix);
-    append_nouns(app, text, 1 + random_below(app->random, 4));
-    for (;; append_nouns(app, text, 1)) {
-        g_autofree char *name = g_strconcat(text->str, ending, NULL);
-        if (workload_find_name(app->workload, name) == NO_NAME)
-            return builder_name(app->workload, name);
-    }
-}
-
-static name_number new_selector(struct app *app)
-{
-    static const char *const endings[] = {"",  "",  "",           ":",
-                                          ":", ":", ":animated:", ":withOptions:completion:"};
-    const char *verb = verbs[random_rank(app->random, G_N_ELEMENTS(verbs))];
-    return new_name(app, verb, endings[random_below(app->random, G_N_ELEMENTS(endings))]);
-}
 
 static name_number pick_selector(struct app *app, uint32_t superclass, enum member_kind kind)
 {
@@ -83,7 +48,7 @@ static name_number pick_selector(struct app *app, uint32_t superclass, enum memb
     }
     if (draw < OVERRIDING + COMMON)
         return app->common[random_below(app->random, 1 + random_below(app->random, COMMON_SELECTORS))];
-    return new_selector(app);
+    return make_up_random_selector(app->workload, app->random);
 }
 
 // `overridden` is the class whose methods, and whose ancestors' methods, these may override.
@@ -115,7 +80,8 @@ static void add_class(struct app *app, GArray **at_depth, uint32_t depth, uint32
     g_array_append_val(at_depth[depth], workload->class_count);
     struct workload_class *class =
         depth == 0 ? builder_class(workload, builder_name(workload, "NSObject"), NO_NAME)
-                   : builder_class(workload, new_name(app, "App", ""), workload->classes[superclass].name);
+                   : builder_class(workload, make_up_name(workload, app->random, "App", ""),
+                                   workload->classes[superclass].name);
     class->superclass = superclass;
     add_methods(app, class->members, size, superclass);
 }
@@ -140,7 +106,7 @@ static void add_category(struct app *app, uint32_t class_index, uint32_t size)
     struct workload *workload = app->workload;
     const struct workload_class *class = &workload->classes[class_index];
     struct workload_category *category =
-        builder_category(workload, new_name(app, "", "Additions"), class->name);
+        builder_category(workload, make_up_name(workload, app->random, "", "Additions"), class->name);
     // Now and then a category hides its own class's methods.
     add_methods(app, category->members, size,
                 random_below(app->random, 24) == 0 ? class_index : class->superclass);
@@ -153,7 +119,7 @@ struct workload *make_up_app(uint64_t seed)
     struct workload *workload = builder_new("app");
     struct app app = {.workload = workload, .random = random, .in_list = in_list};
     for (size_t index = 0; index < COMMON_SELECTORS; index++)
-        app.common[index] = new_selector(&app);
+        app.common[index] = make_up_random_selector(workload, random);
     g_autofree uint32_t *class_size = random_spread(random, class_sizes, CLASSES);
     g_autofree uint32_t *depth = random_spread(random, depths, CLASSES);
     g_autofree uint32_t *category_size = random_spread(random, category_sizes, CATEGORIES);
@@ -165,7 +131,7 @@ struct workload *make_up_app(uint64_t seed)
     for (size_t index = 0; index <= DEEPEST; index++)
         at_depth[index] = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t image = 1; image <= IMAGES; image++) {
-        builder_image(workload, new_name(&app, "", "Kit"));
+        builder_image(workload, make_up_name(workload, random, "", "Kit"));
         for (uint32_t index = workload->class_count; index < CLASSES * image / IMAGES; index++)
             add_class(&app, at_depth, depth[index], class_size[index]);
         for (uint32_t index = workload->category_count; index < CATEGORIES * image / IMAGES; index++)

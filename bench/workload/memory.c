@@ -9,16 +9,18 @@
 
 // Calls VISIT(array, count) on each of a workload's arrays.
 #define EACH_ARRAY(VISIT)                                                                                    \
-    VISIT(name_bytes, name_byte_count)                                                                       \
-    VISIT(name_offsets, name_count)                                                                          \
-    VISIT(class_of_name, name_count)                                                                         \
-    VISIT(name_slots, name_slot_count)                                                                       \
-    VISIT(members, member_count)                                                                             \
-    VISIT(classes, class_count)                                                                              \
-    VISIT(categories, category_count)                                                                        \
-    VISIT(images, image_count)                                                                               \
-    VISIT(messages, message_count)                                                                           \
-    VISIT(sends, send_count)
+    VISIT(name_bytes, workload->name_byte_count)                                                             \
+    VISIT(name_offsets, workload->name_count)                                                                \
+    VISIT(class_of_name, workload->name_count)                                                               \
+    VISIT(name_slots, workload->name_slot_count)                                                             \
+    VISIT(members, workload->member_count)                                                                   \
+    VISIT(classes, workload->class_count)                                                                    \
+    VISIT(categories, workload->category_count)                                                              \
+    VISIT(attach_order, workload->category_count)                                                            \
+    VISIT(images, workload->image_count)                                                                     \
+    VISIT(messages, workload->message_count)                                                                 \
+    VISIT(sends, workload->send_count)                                                                       \
+    VISIT(sites, workload->site_count ? workload->send_count : 0)
 
 // Returns where a part of `size` bytes goes, and moves *end past it. Parts start on a cache line.
 static size_t place_part(size_t *end, size_t size)
@@ -46,7 +48,7 @@ bool workload_pack(const struct workload *workload, int descriptor, GError **err
     bool written = write_part(descriptor, (const char *)workload, sizeof *workload, &end);
 #define WRITE(array, count)                                                                                  \
     written = written && write_part(descriptor, (const char *)workload->array,                               \
-                                    workload->count * sizeof *workload->array, &end);
+                                    (count) * sizeof *workload->array, &end);
     EACH_ARRAY(WRITE)
     return (written && ftruncate(descriptor, (off_t)end) == 0) ||
            failure(error, "cannot hand over the workload: %s", g_strerror(errno));
@@ -68,7 +70,7 @@ struct workload *workload_map(int descriptor, GError **error)
     workload->mapping = mapping;
     workload->mapping_size = (size_t)status.st_size;
 #define POINT(array, count)                                                                                  \
-    workload->array = (void *)(mapping + place_part(&end, workload->count * sizeof *workload->array));
+    workload->array = (void *)(mapping + place_part(&end, (count) * sizeof *workload->array));
     EACH_ARRAY(POINT)
     if (end != workload->mapping_size) {
         failure(error, "cannot map the workload: it was not packed by this build");

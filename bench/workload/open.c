@@ -7,10 +7,11 @@
 
 const struct bundled_workload bundled_workloads[] = {
     {"textedit", "GNUstep TextEdit starting and opening a file, with its recorded sends",
-     "workloads/textedit.json.gz"},
-    {"app", "a seeded graph shaped like UIKit, with made-up sends", NULL},
-    {"family", "three classes and five categories, small enough to follow by eye", "workloads/family.json"},
-    {NULL, NULL, NULL},
+     "workloads/textedit.json.gz", true},
+    {"app", "a seeded graph shaped like UIKit, with made-up sends", NULL, false},
+    {"family", "three classes and five categories, small enough to follow by eye", "workloads/family.json",
+     false},
+    {0},
 };
 
 static struct workload *open_file(const char *path, GError **error)

@@ -8,8 +8,9 @@
 struct reader {
     struct workload *workload;
     struct tokens tokens;
-    GString *place;  // such as ".images[2].classes[7].superclass"
-    GString *inside; // such as " (class Son)"
+    GString *place;      // such as ".images[2].classes[7].superclass"
+    GString *inside;     // such as " (class Son)"
+    uint32_t image_rank; // for the categories that have none of their own
     GError **error;
 };
 
@@ -178,24 +179,31 @@ static bool check_no_variables(struct reader *reader, const struct token *object
 
 static bool read_category(struct reader *reader, const struct token *object)
 {
-    static const char *const keys[] = {"name", "class", MEMBER_KEYS, NULL};
+    static const char *const keys[] = {"name", "class", "attach_rank", MEMBER_KEYS, NULL};
     name_number name, class_name;
-    return (expect(reader, object, TOKEN_OBJECT) && check_no_variables(reader, object) &&
-            check_keys(reader, object, keys) && read_required(reader, object, "name", TOKEN_NAME, &name) &&
-            read_required(reader, object, "class", TOKEN_NAME, &class_name) &&
-            read_members(reader, object, builder_category(reader->workload, name, class_name)->members)) ||
-           inside(reader, object, "category");
+    uint32_t rank = reader->image_rank;
+    if (!expect(reader, object, TOKEN_OBJECT) || !check_no_variables(reader, object) ||
+        !check_keys(reader, object, keys) || !read_required(reader, object, "name", TOKEN_NAME, &name) ||
+        !read_required(reader, object, "class", TOKEN_NAME, &class_name) ||
+        !read_optional(reader, object, "attach_rank", TOKEN_COUNT, &rank))
+        return inside(reader, object, "category");
+    struct workload_category *category = builder_category(reader->workload, name, class_name);
+    category->attach_rank = rank;
+    return read_members(reader, object, category->members) || inside(reader, object, "category");
 }
 
 static bool read_image(struct reader *reader, const struct token *object)
 {
     static const char *const keys[] = {"name", "classes",   "categories",         "selector_references",
-                                       "late", "prelinked", "loaded_before_send", NULL};
+                                       "late", "prelinked", "loaded_before_send", "attach_rank",
+                                       NULL};
     uint32_t name, late = false, prelinked = false, place = 0;
+    reader->image_rank = NO_RANK;
     if (!check_keys(reader, object, keys) || !read_required(reader, object, "name", TOKEN_NAME, &name) ||
         !read_optional(reader, object, "late", TOKEN_BOOLEAN, &late) ||
         !read_optional(reader, object, "prelinked", TOKEN_BOOLEAN, &prelinked) ||
-        !read_optional(reader, object, "loaded_before_send", TOKEN_COUNT, &place))
+        !read_optional(reader, object, "loaded_before_send", TOKEN_COUNT, &place) ||
+        !read_optional(reader, object, "attach_rank", TOKEN_COUNT, &reader->image_rank))
         return false;
     struct workload_image *image = builder_image(reader->workload, name);
     image->late = late;
@@ -249,8 +257,8 @@ static bool read_workload(struct reader *reader, const struct token *root)
     uint32_t version, image_tokens;
     if (!read_required(reader, root, "version", TOKEN_COUNT, &version))
         return false;
-    if (version != WORKLOAD_VERSION)
-        return bad_input(reader->error, "workload version %u %s; this dispatchbench reads version %d",
+    if (version == 0 || version > WORKLOAD_VERSION)
+        return bad_input(reader->error, "workload version %u %s; this dispatchbench reads up to version %d",
                          version, version ? "needs a newer release" : "does not exist", WORKLOAD_VERSION);
     const struct token *trace = find(reader, root, "trace");
     return check_keys(reader, root, keys) &&

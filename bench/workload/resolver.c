@@ -18,12 +18,13 @@ static void define(struct resolver *resolver, uint32_t class_index, uint32_t cat
     }
 }
 
-static void define_categories(struct resolver *resolver, bool late)
+static void define_categories(struct resolver *resolver)
 {
     const struct workload *workload = resolver->workload;
-    for (uint32_t index = workload->category_count; index-- > 0;) {
+    for (uint32_t place = workload->category_count; place-- > 0;) {
+        uint32_t index = workload->attach_order[place];
         const struct workload_category *category = &workload->categories[index];
-        if (category->class_index != NO_CLASS && workload->images[category->image].late == late)
+        if (category->class_index != NO_CLASS)
             define(resolver, category->class_index, index, category->members);
     }
 }
@@ -45,8 +46,7 @@ struct resolver *resolver_new(const struct workload *workload)
 
     struct resolver *resolver = g_new(struct resolver, 1);
     *resolver = (struct resolver){workload, g_new(struct definition, total + 1), spans};
-    define_categories(resolver, true);
-    define_categories(resolver, false);
+    define_categories(resolver);
     for (uint32_t index = 0; index < workload->class_count; index++)
         define(resolver, index, NO_CATEGORY, workload->classes[index].members);
     return resolver;

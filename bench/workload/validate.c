@@ -4,6 +4,7 @@
 #include "workload/builder.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static bool check_names(const struct workload *workload, GError **error)
 {
@@ -154,10 +155,46 @@ void builder_load_superclasses_in_time(struct workload *workload)
     }
 }
 
+// 0 for the images that load at start, and a rising number for each late one.
+static uint64_t arrival(const struct workload *workload, uint32_t category)
+{
+    uint32_t image = workload->categories[category].image;
+    return workload->images[image].late ? image + 1 : 0;
+}
+
+static int compare_attaching(const void *first, const void *second, void *context)
+{
+    const struct workload *workload = context;
+    uint32_t one = *(const uint32_t *)first, other = *(const uint32_t *)second;
+    uint64_t one_key = arrival(workload, one) << 32 | workload->categories[one].attach_rank;
+    uint64_t other_key = arrival(workload, other) << 32 | workload->categories[other].attach_rank;
+    return one_key != other_key ? (one_key > other_key) - (one_key < other_key)
+                                : (one > other) - (one < other);
+}
+
+static void order_categories(struct workload *workload)
+{
+    workload->attach_order = g_renew(uint32_t, workload->attach_order, workload->category_count + 1);
+    for (uint32_t index = 0; index < workload->category_count; index++)
+        workload->attach_order[index] = index;
+    qsort_r(workload->attach_order, workload->category_count, sizeof(uint32_t), compare_attaching, workload);
+}
+
+bool workload_reorders_categories(const struct workload *workload)
+{
+    const uint32_t *order = workload->attach_order;
+    for (uint32_t place = 1; place < workload->category_count; place++)
+        if (order[place] < order[place - 1] &&
+            arrival(workload, order[place]) == arrival(workload, order[place - 1]))
+            return true;
+    return false;
+}
+
 bool builder_finish(struct workload *workload, const char *source, GError **error)
 {
     for (uint32_t index = 0; index < workload->category_count; index++)
         link_category(workload, &workload->categories[index]);
+    order_categories(workload);
     bool valid = check_names(workload, error);
     for (uint32_t index = 0; valid && index < workload->class_count; index++)
         valid = link_class(workload, index, error);

@@ -12,6 +12,7 @@
 typedef uint32_t name_number;
 #define NO_NAME UINT32_MAX
 #define NO_CLASS UINT32_MAX
+#define NO_RANK UINT32_MAX
 
 // Inputs past these limits are refused.
 enum {
@@ -49,6 +50,7 @@ struct workload_category {
     name_number class_name;
     uint32_t class_index; // NO_CLASS if it is absent when the image loads: skipped, like a weak link
     uint32_t image;
+    uint32_t attach_rank; // among those that arrive together, the lowest attaches first; see `attach_order`
     struct span members[MEMBER_KINDS];
 };
 
@@ -86,7 +88,10 @@ struct workload {
     uint32_t class_count;
     struct workload_category *categories;
     uint32_t category_count;
-    struct workload_image *images; // in load order
+    // Every index of `categories`, first attached first. Those of the images that are not late come first,
+    // and then each late image's. Within each of these groups the order is by rank, and then by index.
+    uint32_t *attach_order;
+    struct workload_image *images; // in load order, which is the order of +load
     uint32_t image_count;
 
     struct trace_message *messages; // in order of first use
@@ -94,6 +99,12 @@ struct workload {
     uint32_t *sends; // indexes in `messages`
     size_t send_count;
     bool trace_is_made_up;
+
+    // Read with workload_site(). Sites are numbered in order of first use, and each sends one selector.
+    uint32_t *sites;     // for each send
+    uint32_t site_count; // 0 if the trace has none; never 0 after workload_prepare()
+    bool sites_are_made_up;
+    uint64_t cpu_nanoseconds; // of the recorded program, without the recorder's; 0 if unknown
 
     void *mapping; // holds every array, if the workload came from workload_map()
     size_t mapping_size;
@@ -104,6 +115,15 @@ static inline const char *workload_name(const struct workload *workload, name_nu
     return workload->name_bytes + workload->name_offsets[name];
 }
 
+// The call site that made a send.
+static inline uint32_t workload_site(const struct workload *workload, size_t send)
+{
+    return workload->sites[send];
+}
+
+// Whether any category attaches before one that arrives with it and is listed earlier.
+bool workload_reorders_categories(const struct workload *workload);
+
 // These return NO_NAME and NO_CLASS if there is none.
 name_number workload_find_name(const struct workload *workload, const char *text);
 uint32_t workload_find_class(const struct workload *workload, const char *name);
@@ -112,6 +132,7 @@ uint32_t workload_find_class(const struct workload *workload, const char *name);
 extern const struct bundled_workload {
     const char *name, *summary;
     const char *file; // NULL for a generated one
+    bool recorded;    // from a real program, with its own sends
 } bundled_workloads[];
 
 // With its zero byte. Names lie in the order of their numbers.

@@ -78,6 +78,10 @@ static void put_category(yajl_gen json, const struct workload *workload, uint32_
     yajl_gen_map_open(json);
     put_name(json, workload, "name", category->name);
     put_name(json, workload, "class", category->class_name);
+    if (category->attach_rank != NO_RANK) {
+        put_text(json, "attach_rank");
+        yajl_gen_integer(json, category->attach_rank);
+    }
     put_members(json, workload, category->members);
     yajl_gen_map_close(json);
 }
@@ -180,6 +184,14 @@ static void put_trace(yajl_gen json, const struct workload *workload, struct out
     yajl_gen_map_close(json);
 }
 
+static unsigned version_needed(const struct workload *workload)
+{
+    for (uint32_t index = 0; index < workload->category_count; index++)
+        if (workload->categories[index].attach_rank != NO_RANK)
+            return 2;
+    return 1;
+}
+
 static void put_workload(const struct workload *workload, struct output *output)
 {
     yajl_gen json = yajl_gen_alloc(NULL);
@@ -188,7 +200,7 @@ static void put_workload(const struct workload *workload, struct output *output)
     yajl_gen_map_open(json);
     put_text(json, "format");
     put_text(json, WORKLOAD_FORMAT);
-    put_count(json, "version", WORKLOAD_VERSION);
+    put_count(json, "version", version_needed(workload));
     put_name(json, workload, "name", workload->name);
     put_entries(json, workload, "images", (struct span){0, workload->image_count}, put_image);
     if (workload->send_count > 0)

@@ -1,4 +1,5 @@
 add_cmocka_test(workload SOURCES test_workload.c support.c LIBRARIES test-support)
+add_cmocka_test(attach-order SOURCES test_attach_order.c support.c LIBRARIES test-support)
 add_cmocka_test(trace SOURCES test_trace.c support.c LIBRARIES test-support)
 add_cmocka_test(made-up SOURCES test_made_up.c support.c LIBRARIES test-support)
 

@@ -36,6 +36,15 @@ TEST(version_1_still_opens_with_the_same_digest)
     assert_int_equal(workload_digest(workload), 0xe7217a3e1b5d96db);
 }
 
+TEST(the_frozen_textedit_and_app_keep_their_digests)
+{
+    struct preparation preparation;
+    workload_free(prepared(SOURCE_FOLDER "/tests/workload/fixtures/textedit-1.json.gz", NULL, &preparation));
+    assert_string_equal(preparation.digest, "faf3e487c0aadd7b");
+    workload_free(prepared("app", NULL, &preparation));
+    assert_string_equal(preparation.digest, "9ae7a337205187aa");
+}
+
 TEST(a_written_workload_reads_back)
 {
     g_autoptr(Workload) original = opened(FROZEN);
@@ -166,7 +175,7 @@ TEST(bad_files_name_the_cause)
         {"\xCF\xFA\xED\xFE", "a Mach-O file; make one with 'dispatchbench import'"},
         {"- NSView NSObject init\n", "a message log; pass it with --trace"},
         {"{'format':'dispatchbench-result','version':1}", "not a workload"},
-        {"{'future':1,'format':'dispatchbench-workload','version':2}", "version 2 needs a newer release"},
+        {"{'future':1,'format':'dispatchbench-workload','version':3}", "version 3 needs a newer release"},
         {"{'format':'dispatchbench-workload','version':1}", "images: missing"},
         {"[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "deeper than the limit of 32"},
         {WITH_TRACE("{'count':1,'messages':[['-','B','A','m']]}"), "trace.messages[0]: unknown class 'B'"},
@@ -226,6 +235,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_1_still_opens_with_the_same_digest),
+        cmocka_unit_test(the_frozen_textedit_and_app_keep_their_digests),
         cmocka_unit_test(a_written_workload_reads_back),
         cmocka_unit_test(any_name_and_any_message_number_reads_back),
         cmocka_unit_test(a_mapped_workload_outlives_its_source),
