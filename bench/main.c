@@ -1,4 +1,4 @@
-#include "commands.h"
+#include "support/command.h"
 #include "support/error.h"
 #include "support/suggest.h"
 
@@ -6,31 +6,22 @@
 #include <locale.h>
 #include <stdio.h>
 
-static const struct command {
-    const char *name;
-    command_function *function;
-    const char *summary;
-} commands[] = {
-    {"run", command_run, "measure strategies and write results, plots and a report"},
-    {"list", command_list, "show suites, strategies, allocators, workloads and what is missing"},
-    {"report", command_report, "rebuild the report and its exports from saved results"},
-    {"compare", command_compare, "say which cases got faster or slower between two results"},
-    {"merge", command_merge, "join results that hold different parts of one run"},
-    {"explain", command_explain, "show which method runs, and why"},
-    {"audit", command_audit, "find what to fix in an app's categories, and what they cost"},
-    {"import", command_import, "read Mach-O binaries into a workload"},
-    {"record", command_record, "record a program that uses GCC's Objective-C runtime"},
-};
+extern const struct command run_command, list_command, report_command, compare_command, merge_command,
+    explain_command, audit_command, import_command, record_command;
+
+static const struct command *const commands[] = {&run_command,     &list_command,   &report_command,
+                                                 &compare_command, &merge_command,  &explain_command,
+                                                 &audit_command,   &import_command, &record_command};
 
 static void print_usage(FILE *stream)
 {
     fputs("Usage: dispatchbench COMMAND [OPTION...]\n\n", stream);
     for (size_t index = 0; index < G_N_ELEMENTS(commands); index++)
-        fprintf(stream, "  %-9s %s\n", commands[index].name, commands[index].summary);
+        fprintf(stream, "  %-9s %s\n", commands[index]->name, commands[index]->summary);
     fputs("\nSee 'dispatchbench COMMAND --help' for a command's options.\n", stream);
 }
 
-static int run_command(int argc, char **argv, GError **error)
+static int dispatch(int argc, char **argv, GError **error)
 {
     if (argc == 0) {
         print_usage(stderr);
@@ -46,12 +37,12 @@ static int run_command(int argc, char **argv, GError **error)
     }
     struct suggestion suggestion = {.typed = argv[0]};
     for (size_t index = 0; index < G_N_ELEMENTS(commands); index++) {
-        if (strcmp(argv[0], commands[index].name) == 0) {
+        if (strcmp(argv[0], commands[index]->name) == 0) {
             g_autofree char *title = g_strconcat("dispatchbench ", argv[0], NULL);
             g_set_prgname(title);
-            return commands[index].function(argc, argv, error);
+            return commands[index]->function(argc, argv, error);
         }
-        suggestion_offer(&suggestion, commands[index].name);
+        suggestion_offer(&suggestion, commands[index]->name);
     }
     bad_input(error, "unknown command '%s'; did you mean '%s'?", argv[0], suggestion.nearest);
     return STATUS_BAD_INPUT;
@@ -63,7 +54,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
 
     g_autoptr(GError) error = NULL;
-    int status = run_command(argc - 1, argv + 1, &error);
+    int status = dispatch(argc - 1, argv + 1, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))
         failure(&error, "cannot write to standard output: %s", g_strerror(errno));
     if (!error)

@@ -1,1 +1,1 @@
-target_sources(bench PRIVATE audit.c baseline.c command.c conflicts.c cost.c loads.c merged.c suite.c text.c)
+add_bench_folder(USES runner report)

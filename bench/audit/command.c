@@ -1,11 +1,11 @@
+#include "support/command.h"
 #include "audit/audit.h"
 #include "audit/baseline.h"
 #include "audit/cost.h"
-#include "commands.h"
 #include "report/report.h"
-#include "run/output.h"
-#include "run/protocol.h"
-#include "run/run.h"
+#include "runner/output.h"
+#include "runner/protocol.h"
+#include "runner/run.h"
 #include "support/error.h"
 #include "support/options.h"
 #include "support/private_paths.h"
@@ -190,7 +190,7 @@ static int run_audit(const struct request *request, GError **error)
     return done && !has_new ? STATUS_SUCCESS : STATUS_FAILED;
 }
 
-int command_audit(int argc, char **argv, GError **error)
+static int command_audit(int argc, char **argv, GError **error)
 {
     struct request request = {.rounds = 7};
     int status = parse_request(&request, argc, argv, error) ? run_audit(&request, error) : STATUS_BAD_INPUT;
@@ -200,3 +200,6 @@ int command_audit(int argc, char **argv, GError **error)
     g_free(request.strategies);
     return status;
 }
+
+const struct command audit_command = {"audit", "find what to fix in an app's categories, and what they cost",
+                                      command_audit};

@@ -1,1 +1,1 @@
-target_sources(bench PRIVATE command.c comparison.c json.c print.c timing.c)
+add_bench_folder(USES results)

@@ -1,4 +1,4 @@
-#include "commands.h"
+#include "support/command.h"
 #include "compare/comparison.h"
 #include "support/error.h"
 #include "support/options.h"
@@ -61,7 +61,7 @@ static bool check_counts_repeat(const struct result *old, const struct result *n
     return true;
 }
 
-int command_compare(int argc, char **argv, GError **error)
+static int command_compare(int argc, char **argv, GError **error)
 {
     struct request request = {0};
     if (!parse_request(argc, argv, &request, error))
@@ -82,3 +82,6 @@ int command_compare(int argc, char **argv, GError **error)
     comparison_free(comparison);
     return status;
 }
+
+const struct command compare_command = {"compare", "say which cases got faster or slower between two results",
+                                        command_compare};

@@ -1,6 +1,6 @@
 // The two limits: a vtable with slots resolved beforehand, and a call that does nothing.
-#include "contenders/contender.h"
 #include "contenders/limit_entries.h"
+#include "contenders/stage.h"
 #include "workload/resolver.h"
 
 // Arrays hold two entries for each class: its instance side, then its class side.

@@ -2,9 +2,9 @@
 //
 // A lookup that nothing answers gives db_forward, so that it compares equal to a strategy's answer. Unlike a
 // strategy's, it must not be called.
-#include "contenders/contender.h"
 #include "contenders/packed_names.h"
 #include "contenders/real_modules.h"
+#include "contenders/stage.h"
 #include "support/error.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 // A strategy, built in or plugged in, as a contender.
-#include "contenders/contender.h"
 #include "contenders/images.h"
+#include "contenders/stage.h"
 
 struct strategy_stage {
     struct stage stage;

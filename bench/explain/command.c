@@ -1,9 +1,9 @@
 // `dispatchbench explain`. The steps run twice: first on the reference, which finds a bad one before anything
 // is printed and gives the right answers, then observed, on the chosen strategy.
-#include "commands.h"
+#include "support/command.h"
+#include "contenders/plugin.h"
 #include "explain/narrate.h"
-#include "explain/parse.h"
-#include "run/plugin.h"
+#include "harness/steps/parse.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/options.h"
@@ -180,7 +180,7 @@ static bool serve(const struct request *request, char **operands, GError **error
     return script && explain(script, strategy, request->json, error);
 }
 
-int command_explain(int argc, char **argv, GError **error)
+static int command_explain(int argc, char **argv, GError **error)
 {
     struct request request = {0};
     bool served = parse_arguments(&argc, &argv, &request, error) && serve(&request, argv + 1, error);
@@ -189,3 +189,5 @@ int command_explain(int argc, char **argv, GError **error)
     g_free(request.seed);
     return served ? STATUS_SUCCESS : STATUS_FAILED;
 }
+
+const struct command explain_command = {"explain", "show which method runs, and why", command_explain};

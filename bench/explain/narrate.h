@@ -1,7 +1,7 @@
 // Prints what an observed playback just did, for people.
 #pragma once
 
-#include "explain/playback.h"
+#include "harness/steps/playback.h"
 
 // The entries for a send's selector that lose to the first, as lines to print. It looks into the runtime, so
 // give it the reference's, where that disturbs nothing.

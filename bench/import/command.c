@@ -1,4 +1,4 @@
-#include "commands.h"
+#include "support/command.h"
 #include "import/binary.h"
 #include "import/bundles.h"
 #include "import/link.h"
@@ -110,7 +110,7 @@ static bool import(char *const *operands, const char *architecture, const char *
     return true;
 }
 
-int command_import(int argc, char **argv, GError **error)
+static int command_import(int argc, char **argv, GError **error)
 {
     g_autofree char *out = NULL;
     g_autofree char *base = NULL;
@@ -128,3 +128,5 @@ int command_import(int argc, char **argv, GError **error)
                 import(argv + 1, architecture, base, out, error);
     return done ? STATUS_SUCCESS : STATUS_BAD_INPUT;
 }
+
+const struct command import_command = {"import", "read Mach-O binaries into a workload", command_import};

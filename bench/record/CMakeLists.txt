@@ -1,4 +1,4 @@
-target_sources(bench PRIVATE child.c command.c convert.c)
+add_bench_folder(USES workload EXCEPT preload/)
 
 # Preloaded into other people's programs, which have no sanitizer's runtime. Their exceptions pass through it.
 add_library(dispatchbench-record MODULE preload/hooks.c preload/journal.c preload/sends.c)

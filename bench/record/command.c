@@ -1,7 +1,7 @@
 // `dispatchbench record`. Three processes take part: this one stands in for the program towards the user's
 // shell, the program fills the spool, and a saver in a session of its own writes the file. The saver
 // survives even when the other two are killed together, as by `timeout -s KILL`.
-#include "commands.h"
+#include "support/command.h"
 #include "record/child.h"
 #include "record/convert.h"
 #include "support/error.h"
@@ -188,7 +188,7 @@ static bool check_request(const struct request *request, GError **error)
            bad_input(error, "cannot write %s: %s", request->out, g_strerror(errno));
 }
 
-int command_record(int argc, char **argv, GError **error)
+static int command_record(int argc, char **argv, GError **error)
 {
     __attribute__((cleanup(request_clear))) struct request request = {0};
     const GOptionEntry entries[] = {
@@ -206,3 +206,6 @@ int command_record(int argc, char **argv, GError **error)
     request.program = argv + 1;
     return check_request(&request, error) ? record(&request, error) : STATUS_BAD_INPUT;
 }
+
+const struct command record_command = {"record", "record a program that uses GCC's Objective-C runtime",
+                                       command_record};

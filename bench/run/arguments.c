@@ -1,6 +1,6 @@
 #include "run/arguments.h"
 
-#include "run/protocol.h"
+#include "runner/protocol.h"
 #include "support/error.h"
 #include "support/options.h"
 #include "support/private_paths.h"

@@ -1,7 +1,7 @@
 // The command line of `run`.
 #pragma once
 
-#include "run/run.h"
+#include "runner/run.h"
 
 struct run_arguments {
     struct run_options options;

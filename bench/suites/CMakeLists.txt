@@ -1,3 +1,13 @@
-target_sources(bench PRIVATE experiment.c loops.c planning.c process.c scenario.c session.c trace.c
-               attach.c cache.c lookup.c mutate.c mutate_associations.c mutate_methods.c replay.c threads.c)
-target_link_libraries(bench PRIVATE PkgConfig::GSL)
+add_bench_folder(USES harness EXCEPT launch/)
+target_link_libraries(bench-suites PRIVATE $<LINK_ONLY:bench-runner>)
+
+add_executable(dispatchbench-launch launch/program.c ../support/active_allocator.c)
+target_include_directories(dispatchbench-launch PRIVATE ..)
+target_compile_definitions(dispatchbench-launch PRIVATE _GNU_SOURCE)
+target_link_libraries(dispatchbench-launch PRIVATE dispatchbench-core ${CMAKE_DL_LIBS})
+
+add_library(dispatchbench-launch-ballast MODULE launch/ballast.c)
+set_target_properties(dispatchbench-launch-ballast PROPERTIES PREFIX "")
+target_include_directories(dispatchbench-launch-ballast PRIVATE ${PROJECT_SOURCE_DIR}/dispatch/include)
+
+add_dependencies(dispatchbench dispatchbench-launch dispatchbench-launch-ballast)

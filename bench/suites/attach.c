@@ -1,7 +1,7 @@
 // Attaching categories: attachLists alone, and the whole of attachCategories.
-#include "run/timer.h"
-#include "suites/experiment.h"
-#include "suites/planning.h"
+#include "harness/candidate.h"
+#include "harness/timer.h"
+#include "harness/timing.h"
 
 #define CENTRE_CATEGORIES 64
 #define CATEGORIES_PER_BATCH 256

@@ -1,6 +1,6 @@
 // Caches: a hit, filling from empty, flushing, and refilling.
-#include "suites/experiment.h"
-#include "suites/planning.h"
+#include "harness/candidate.h"
+#include "harness/timing.h"
 
 #include <gsl/gsl_interp.h>
 

@@ -1,6 +1,6 @@
 // The search behind a cache miss: the first one, which prepares lists, and a repeated one.
-#include "suites/experiment.h"
-#include "suites/planning.h"
+#include "harness/candidate.h"
+#include "harness/timing.h"
 
 #define METHODS_PER_BATCH 8192 // of all the cold classes together
 #define MOST_COPIES 64

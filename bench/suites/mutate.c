@@ -1,8 +1,8 @@
 // The rest of a runtime's work: changing methods, +load, +initialize and associated objects.
 #include "suites/mutate.h"
 
-#include "suites/experiment.h"
-#include "suites/planning.h"
+#include "harness/candidate.h"
+#include "harness/timing.h"
 
 #define CENTRE 1024
 #define OTHER_METHODS 8 // of each class that has +load or +initialize

@@ -1,7 +1,7 @@
 // The cases of the `mutate` suite. Each takes the trial from its scenario to its sample.
 #pragma once
 
-#include "run/suite.h"
+#include "harness/suite.h"
 
 // Methods are added and swizzled once in each of so many families of classes.
 #define FAMILIES 64

@@ -1,7 +1,7 @@
 // Associated objects: each owner gets one retained value. GCC's runtime has none.
-#include "suites/experiment.h"
+#include "harness/candidate.h"
+#include "harness/timing.h"
 #include "suites/mutate.h"
-#include "suites/planning.h"
 
 static const char key;
 

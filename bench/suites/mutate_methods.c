@@ -1,8 +1,8 @@
 // Adding and swizzling methods while caches are warm.
-#include "suites/experiment.h"
+#include "harness/candidate.h"
+#include "harness/timing.h"
+#include "harness/trace.h"
 #include "suites/mutate.h"
-#include "suites/planning.h"
-#include "suites/trace.h"
 
 #define SENDS_PER_SWIZZLE 10000
 

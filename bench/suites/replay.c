@@ -1,8 +1,8 @@
 // A real program's classes and sends: start, warm lookups and sends, churn, and memory.
-#include "suites/experiment.h"
-#include "suites/planning.h"
-#include "suites/process.h"
-#include "suites/trace.h"
+#include "harness/candidate.h"
+#include "harness/timing.h"
+#include "harness/trace.h"
+#include "support/fresh_process.h"
 
 #define CHURN_SENDS 1000000
 #define CHURN_INTERVAL 10000

@@ -1,7 +1,7 @@
 // Sends from several threads, with and without another that attaches a category every millisecond.
-#include "suites/experiment.h"
-#include "suites/planning.h"
-#include "suites/trace.h"
+#include "harness/candidate.h"
+#include "harness/timing.h"
+#include "harness/trace.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,1 +1,4 @@
-target_sources(bench PRIVATE error.c file_output.c files.c markdown.c options.c print.c private_paths.c suggest.c)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
+
+add_bench_folder(LIBRARIES PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZLIB m ${CMAKE_DL_LIBS})
+target_compile_definitions(bench-support PUBLIC _GNU_SOURCE DISPATCHBENCH_VERSION="${PROJECT_VERSION}")

@@ -1,8 +1,8 @@
 // Seeded random apps: the audit against the runtime, and the merged app against the original.
 #include "audit/audit.h"
-#include "audit/merged.h"
 #include "support/program.h"
 #include "workload/builder.h"
+#include "workload/fold_categories.h"
 #include "workload/resolver.h"
 
 enum {
@@ -119,7 +119,7 @@ TEST(merging_keeps_every_answer_and_only_the_systems_categories)
 {
     for (guint32 seed = 0; seed < APPS; seed++) {
         g_autoptr(Workload) app = random_app(seed);
-        g_autoptr(Workload) merged = workload_merged(app);
+        g_autoptr(Workload) merged = workload_with_categories_folded(app);
         assert_int_equal(merged->category_count, app->images[0].categories.count);
         g_autoptr(Resolver) before = resolver_new(app);
         g_autoptr(Resolver) after = resolver_new(merged);

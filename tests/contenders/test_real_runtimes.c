@@ -1,5 +1,5 @@
 // The adapter, on GCC's runtime and on each library in DISPATCHBENCH_TEST_RUNTIMES, separated by colons.
-#include "contenders/contender.h"
+#include "contenders/stage.h"
 #include "support/error.h"
 #include "support/program.h"
 #include "workload/builder.h"

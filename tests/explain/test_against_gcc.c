@@ -1,7 +1,7 @@
 // Random hierarchies, late images, added methods and exchanges: every strategy answers as GCC's libobjc does.
-#include "contenders/contender.h"
-#include "explain/random.h"
-#include "explain/script.h"
+#include "contenders/stage.h"
+#include "harness/steps/made_up_steps.h"
+#include "harness/steps/script.h"
 #include "support/program.h"
 #include "workload/builder.h"
 

@@ -1,5 +1,5 @@
 // The checker, on right strategies and on deliberately wrong ones.
-#include "explain/check.h"
+#include "harness/steps/check.h"
 #include "support/program.h"
 #include "workload/prepare.h"
 

@@ -1,7 +1,7 @@
 // The runner's parts, called directly.
-#include "run/context.h"
-#include "run/rounds.h"
-#include "run/timer.h"
+#include "harness/timer.h"
+#include "runner/context.h"
+#include "runner/rounds.h"
 #include "support/private_paths.h"
 #include "support/program.h"
 

@@ -1,7 +1,7 @@
 // What the suites are built from: bodies, packed names, made-up programs and samples of a trace.
 #include "contenders/packed_names.h"
-#include "suites/process.h"
-#include "suites/trace.h"
+#include "harness/trace.h"
+#include "support/fresh_process.h"
 #include "support/unit.h"
 #include "workload/prepare.h"
 

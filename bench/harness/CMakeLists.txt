@@ -1,0 +1,3 @@
+pkg_check_modules(BENCHMARK REQUIRED IMPORTED_TARGET GLOBAL benchmark)
+
+add_bench_folder(USES contenders results LIBRARIES PkgConfig::BENCHMARK)

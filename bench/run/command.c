@@ -1,0 +1,121 @@
+#include "support/command.h"
+#include "report/report.h"
+#include "run/arguments.h"
+#include "runner/output.h"
+#include "support/error.h"
+#include "support/print.h"
+
+#include <stdio.h>
+
+static bool add_workloads(struct run *run, const struct run_arguments *arguments, GError **error)
+{
+    const char *const *names = arguments->workloads, *const *traces = arguments->traces;
+    size_t count = names || traces ? g_strv_length((char **)(names ? names : traces)) : 1;
+    for (size_t index = 0; index < count; index++) {
+        struct preparation preparation;
+        g_autoptr(Workload) workload =
+            workload_prepare(names ? names[index] : NULL, traces ? traces[index] : NULL, run->options.seed,
+                             &preparation, error);
+        if (!workload || !run_add_workload(run, workload, &preparation, error))
+            return false;
+    }
+    return true;
+}
+
+static void describe_workloads(const struct run *run, const struct run_arguments *arguments)
+{
+    for (size_t index = 0; index < run->workloads->len; index++) {
+        const struct run_workload *workload = run->workloads->pdata[index];
+        if (!workload->is_used && !arguments->workloads && !arguments->traces)
+            continue;
+        g_autofree char *description = preparation_describe(workload->mapped, &workload->preparation);
+        fputs(description, stdout);
+        fflush(stdout);
+        if (!workload->is_used)
+            run_note(run, "Left out: these suites make their own classes and do not use %s", workload->name);
+        else if (strcmp(workload->name, workload_name(workload->mapped, workload->mapped->name)) != 0)
+            run_note(run, "That name is taken, so the results call this workload '%s'", workload->name);
+    }
+}
+
+// Saving after every round keeps the finished ones even if this process is killed.
+static bool save_round(const struct run *run, void *context, GError **error)
+{
+    struct output *output = context;
+    bool saved = output_save(output, run->result, error);
+    if (run->finished_rounds == 1 && output->earlier_folder)
+        run_note(run, "The earlier results are now in %s", output->earlier_folder);
+    return saved;
+}
+
+static bool has_failure(const struct result *result)
+{
+    for (size_t index = 0; index < result->cases->len; index++)
+        if (result_case_at(result, index)->status != CASE_OK)
+            return true;
+    return false;
+}
+
+// Reads back what was saved, so that `report` gives the same bytes later.
+static int conclude(const struct output *output, GError **error)
+{
+    g_autoptr(Result) result = result_read(output->folder, error);
+    if (!result)
+        return STATUS_FAILED;
+    bool reported =
+        report_write((const struct result *[]){result}, 1, output->folder, REPORT_HTML | REPORT_SVG, error);
+    g_autofree char *summary = report_summary(result);
+    printf("\n%s\n", summary);
+    if (!reported) {
+        g_prefix_error(error, "the results are saved in %s, but there is no report: ", output->folder);
+        return STATUS_FAILED;
+    }
+    g_autofree char *path = g_build_filename(output->folder, "report.html", NULL);
+    print_line("%s", path);
+    return has_failure(result) ? STATUS_FAILED : STATUS_SUCCESS;
+}
+
+static int measure(const struct run_arguments *arguments, GError **error)
+{
+    g_autoptr(Run) run = run_new(&arguments->options, error);
+    if (!run || !add_workloads(run, arguments, error) || !run_plan(run, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Output) output = output_open(arguments->out, error);
+    if (!output)
+        return STATUS_FAILED;
+    json_object_set(run->result->context, "command", arguments->command);
+    describe_workloads(run, arguments);
+    g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
+    if (!gnuplot)
+        run_note(
+            run,
+            "gnuplot is missing, so there will be results but no report (Debian's package is gnuplot-nox)");
+    run_check_plugins(run, output->folder);
+    if (!run_measure(run, save_round, output, error))
+        return STATUS_FAILED;
+    if (interruption())
+        run_note(run, "Interrupted with %u of %u rounds finished.", run->finished_rounds,
+                 run->options.rounds);
+    if (run->finished_rounds == 0 || !run_show_wrong_answers(run, output->folder, error))
+        return STATUS_FAILED;
+    return conclude(output, error);
+}
+
+static int command_run(int argc, char **argv, GError **error)
+{
+    g_auto(RunArguments) arguments = {0};
+    if (!run_arguments_parse(&arguments, argc, argv, error))
+        return STATUS_BAD_INPUT;
+    interruption_catch();
+    int status = measure(&arguments, error);
+    if (!interruption())
+        return status;
+    if (*error) { // which the signal is likely to have caused
+        g_clear_error(error);
+        fputs("Interrupted.\n", stderr);
+    }
+    return 128 + interruption(); // as a shell reports it
+}
+
+const struct command run_command = {"run", "measure strategies and write results, plots and a report",
+                                    command_run};

@@ -1,0 +1,65 @@
+#include "runner/protocol.h"
+
+#include "runner/worker_process.h"
+#include "support/error.h"
+
+#include <stdio.h>
+
+json_t *bytes_to_json(const char *bytes)
+{
+    if (!bytes)
+        return json_null();
+    g_autofree char *escaped = g_strescape(bytes, NULL);
+    return json_string(escaped);
+}
+
+const char *bytes_from_json(const json_t *value)
+{
+    if (!json_is_string(value))
+        return NULL;
+    g_autofree char *bytes = g_strcompress(json_string_value(value));
+    return g_intern_string(bytes);
+}
+
+const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+json_t *entrant_to_json(const struct entrant *entrant)
+{
+    if (!entrant)
+        return json_null();
+    return json_pack("{s:s, s:i, s:o}", "name", entrant->name, "kind", entrant->kind, "library",
+                     bytes_to_json(entrant->library));
+}
+
+struct entrant entrant_from_json(const json_t *value)
+{
+    return (struct entrant){.name = text_at(value, "name"),
+                            .summary = "",
+                            .kind = (enum entrant_kind)json_integer_value(json_object_get(value, "kind")),
+                            .library = bytes_from_json(json_object_get(value, "library"))};
+}
+
+void send_reply(json_t *reply)
+{
+    g_autofree char *line = json_dumps(reply, JSON_COMPACT);
+    json_decref(reply);
+    if (!line || dprintf(REPLY_DESCRIPTOR, "%s\n", line) < 0)
+        exit(STATUS_FAILED);
+}
+
+json_t *text_to_json(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+json_t *failure_to_json(enum case_status status, const char *message, const char *const *steps)
+{
+    json_t *list = steps ? json_array() : NULL;
+    for (; steps && *steps; steps++)
+        json_array_append_new(list, text_to_json(*steps));
+    return json_pack("{s:o, s:i, s:o*}", "error", text_to_json(message), "status", status, "steps", list);
+}

@@ -1,0 +1,148 @@
+// Hands each job to a worker, round after round, and puts the replies into the result.
+#include "runner/rounds.h"
+
+#include "runner/context.h"
+#include "runner/progress.h"
+#include "runner/protocol.h"
+#include "support/private_paths.h"
+
+static GPtrArray *shuffled(const GPtrArray *items, GRand *random)
+{
+    GPtrArray *order = g_ptr_array_sized_new(items->len);
+    for (unsigned index = 0; index < items->len; index++)
+        g_ptr_array_insert(order, g_rand_int_range(random, 0, (int)index + 1), items->pdata[index]);
+    return order;
+}
+
+GPtrArray *round_order(const struct run *run, unsigned round)
+{
+    const uint32_t seeds[] = {(uint32_t)run->options.seed, (uint32_t)(run->options.seed >> 32), round};
+    g_autoptr(GRand) random = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds));
+    g_autoptr(GPtrArray) groups = shuffled(run->groups, random);
+    GPtrArray *order = g_ptr_array_new();
+    for (size_t index = 0; index < groups->len; index++)
+        g_ptr_array_extend_and_steal(order, shuffled(groups->pdata[index], random));
+    return order;
+}
+
+static json_t *measure_request(const struct run *run, const struct planned_job *job, const GPtrArray *cases)
+{
+    json_t *trials = json_array();
+    for (size_t index = 0; index < cases->len; index++) {
+        const struct result_case *entry = cases->pdata[index];
+        json_array_append_new(trials,
+                              json_pack("{s:s, s:O}", "metric", entry->metric, "params", entry->params));
+    }
+    return json_pack("{s:s, s:o, s:s, s:o, s:s, s:s, s:b, s:i, s:I, s:i, s:o}", "task", "measure", "preload",
+                     bytes_to_json(job->allocator->preload), "allocator", job->allocator->name, "entrant",
+                     entrant_to_json(job->entrant), "suite", job->suite->name, "group", job->group,
+                     "workload", job->workload != NULL, "mode", run->options.mode, "seed",
+                     (json_int_t)run->options.seed, "round", run->finished_rounds, "trials", trials);
+}
+
+static void fail_case(struct result_case *entry, enum case_status status, const char *message)
+{
+    g_autofree char *text = without_private_paths(message);
+    case_fail(entry, status, text);
+}
+
+void fail_as_replied(struct result_case *entry, const json_t *reply)
+{
+    bool is_wrong = json_integer_value(json_object_get(reply, "status")) == CASE_WRONG_ANSWER;
+    fail_case(entry, is_wrong ? CASE_WRONG_ANSWER : CASE_FAILED, text_at(reply, "error"));
+    entry->steps = json_incref(json_object_get(reply, "steps"));
+}
+
+static void record_reply(struct result_case *entry, const json_t *reply)
+{
+    if (text_at(reply, "error")) {
+        fail_as_replied(entry, reply);
+        return;
+    }
+    case_add_sample(entry, json_number_value(json_object_get(reply, "sample")));
+    json_object_update(entry->counts, json_object_get(reply, "counts"));
+}
+
+// Starts one worker on `cases`, and takes from the list those that it settled, which is at least one.
+static void run_worker(const struct run *run, const struct planned_job *job, GPtrArray *cases)
+{
+    g_autoptr(json_t) request = measure_request(run, job, cases);
+    // Probe counts depend on addresses, so the round that counts has fixed ones. Times should not rest on one
+    // layout.
+    struct worker_order order = {.request = request,
+                                 .preload = job->allocator->preload,
+                                 .environment = job->environment,
+                                 .workload = job->workload ? &job->workload->descriptor : NULL,
+                                 .limits = run->options.limits,
+                                 .fixed_addresses = run->finished_rounds == 0};
+    g_autofree char *problem = NULL;
+    g_autoptr(json_t) replies = worker_run(order, &problem);
+    if (interruption())
+        return;
+    const char *refusal = text_at(json_array_get(replies, 0), "refusal");
+    size_t reply_count = refusal ? 0 : json_array_size(replies);
+    unsigned ended = (unsigned)MIN(reply_count / 2, cases->len);
+    for (size_t index = 0; index < ended; index++)
+        record_reply(cases->pdata[index], json_array_get(replies, 2 * index + 1));
+
+    // Trouble in a trial is that trial's. Before the first or after the last, it casts doubt on them all.
+    const char *cause = refusal ? refusal : problem ? problem : "exited before it had finished";
+    if (ended < cases->len && reply_count % 2 == 1) {
+        fail_case(cases->pdata[ended], CASE_FAILED, cause);
+        g_ptr_array_remove_range(cases, 0, ended + 1);
+        return;
+    }
+    for (size_t index = 0; (problem || ended < cases->len) && index < cases->len; index++)
+        fail_case(cases->pdata[index], CASE_FAILED, cause);
+    g_ptr_array_set_size(cases, 0);
+}
+
+static void run_job(const struct run *run, const struct planned_job *job)
+{
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    for (size_t index = 0; index < job->cases->len; index++)
+        if (((const struct result_case *)job->cases->pdata[index])->status == CASE_OK)
+            g_ptr_array_add(cases, job->cases->pdata[index]);
+    while (cases->len > 0 && !interruption())
+        run_worker(run, job, cases);
+}
+
+static void run_round(struct run *run, struct progress *progress)
+{
+    g_autoptr(GPtrArray) order = round_order(run, run->finished_rounds);
+    for (size_t index = 0; index < order->len && !interruption(); index++) {
+        struct planned_job *job = order->pdata[index];
+        progress_show(progress, run, order, index);
+        g_autoptr(GTimer) timer = g_timer_new();
+        run_job(run, job);
+        job->seconds = g_timer_elapsed(timer, NULL);
+    }
+    progress_clear(progress);
+}
+
+// Samples with equal indexes are paired, so an unfinished round is of no use.
+static void drop_unfinished_round(struct run *run)
+{
+    for (size_t index = 0; index < run->result->cases->len; index++) {
+        GArray *samples = result_case_at(run->result, index)->samples;
+        g_array_set_size(samples, MIN(samples->len, run->finished_rounds));
+    }
+}
+
+bool run_measure(struct run *run, round_function *finished_round, void *context, GError **error)
+{
+    struct progress progress = progress_start(run);
+    while (run->finished_rounds < run->options.rounds) {
+        run_round(run, &progress);
+        if (interruption()) {
+            drop_unfinished_round(run);
+            return true;
+        }
+        run->finished_rounds++;
+        context_set_rounds(run->result->context, run->finished_rounds,
+                           run->finished_rounds < run->options.rounds);
+        if (finished_round && !finished_round(run, context, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,92 @@
+// A run: the chosen suites, measured round by round into a result.
+#pragma once
+
+#include "results/result.h"
+#include "runner/allocators.h"
+#include "workload/prepare.h"
+
+// As on the command line. Each list ends with NULL, and a list that is NULL or a number that is 0 asks for
+// the default. The seed has none.
+struct run_options {
+    const char *const *suites, *const *metrics, *const *strategies, *const *allocators;
+    const struct suite *only_suite; // in place of `suites`, for one that `run` does not offer
+    const char *const *runtimes;    // "NAME=LIBRARY"
+    const char *const *plugins;
+    enum run_mode mode; // note that 0 is MODE_QUICK
+    unsigned rounds;
+    uint64_t seed;
+    struct worker_limits limits;
+    bool quiet; // show no progress and no notes
+};
+
+// Measures workloads that are prepared and have distinct names, and writes no file. The list ends with NULL.
+// A case that fails is in the result, and is not an error.
+struct result *run_suites(const struct run_options *options, const struct workload *const *workloads,
+                          GError **error);
+
+// The same, step by step
+
+struct run_workload {
+    const char *name; // distinct within the run
+    int descriptor;
+    struct workload *mapped;
+    struct preparation preparation;
+    bool is_used; // by some job
+};
+
+struct planned_job {
+    const struct suite *suite;
+    const struct entrant *entrant;
+    const struct allocator *allocator;
+    struct run_workload *workload;
+    const char *group, *environment;
+    GPtrArray *cases; // of struct result_case
+    double seconds;   // that it last took, or 0
+};
+
+struct run {
+    struct run_options options; // with the defaults filled in
+    GPtrArray *suites;
+    GPtrArray *entrants;
+    GPtrArray *allocators; // the first `allocator_count` are the chosen ones; the system's is always here
+    size_t allocator_count;
+    GPtrArray *workloads;     // of struct run_workload
+    GPtrArray *groups;        // of arrays of struct planned_job, whose cases are compared with each other
+    GHashTable *plugin_paths; // as typed, by entrant
+    GHashTable *shown_wrong;  // entrants whose failure the user has been shown
+    struct result *result;
+    unsigned finished_rounds;
+};
+
+// Resolves every name, builds the plug-ins, and has workers try the allocators and libraries. The lists in
+// `options` must outlive the run.
+struct run *run_new(const struct run_options *options, GError **error);
+
+// Copies the workload. `preparation` may be NULL.
+struct run_workload *run_add_workload(struct run *run, const struct workload *workload,
+                                      const struct preparation *preparation, GError **error);
+
+// Lists the jobs and their cases. Call it once, after adding the workloads.
+bool run_plan(struct run *run, GError **error);
+
+// Checks each plug-in's answers against linear's, and fails the cases of one that is wrong. The workload that
+// shows it goes into `folder`, unless that is NULL.
+void run_check_plugins(struct run *run, const char *folder);
+
+// Measures the rounds, and calls `finished_round`, unless it is NULL, after each. An interruption ends it
+// early without an error, and leaves the samples of the finished rounds.
+typedef bool round_function(const struct run *run, void *context, GError **error);
+bool run_measure(struct run *run, round_function *finished_round, void *context, GError **error);
+
+// For each strategy that a suite found wrong on a workload, writes the workload into `folder` and shows the
+// command that replays the steps.
+bool run_show_wrong_answers(struct run *run, const char *folder, GError **error);
+
+// A line on standard error, unless the run is quiet.
+void run_note(const struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void run_free(struct run *run);
+typedef struct run Run;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+struct worker_limits default_limits(enum run_mode mode);
