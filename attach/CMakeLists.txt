@@ -15,5 +15,6 @@ target_include_directories(dispatchbench-core INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/dispatch/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/attach/include>)
 target_compile_features(dispatchbench-core INTERFACE c_std_11)
-target_link_options(dispatchbench-core PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,now)
+# It is never unloaded, because each thread that has sent a message calls it when it exits.
+target_link_options(dispatchbench-core PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,now LINKER:-z,nodelete)
 target_link_libraries(dispatchbench-core PRIVATE Threads::Threads)

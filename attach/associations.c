@@ -79,7 +79,11 @@ db_status db_association_set(db_object *owner, const void *key, db_object *value
 {
     if (!owner && !value)
         return DB_OK;
-    if (!owner || !is_policy(policy) || !~(uintptr_t)key)
+    if (!owner || !db_is_loaded(owner->isa) || !is_policy(policy) || !~(uintptr_t)key)
+        return DB_INVALID_ARGUMENT;
+    // An assigned value is never read, so it may be any pointer.
+    if (value && policy != DB_ASSOCIATE_ASSIGN &&
+        (!db_is_loaded(value->isa) || value->isa->runtime != owner->isa->runtime))
         return DB_INVALID_ARGUMENT;
     db_status status = value ? acquire(&value, policy) : DB_OK;
     if (status != DB_OK)
@@ -99,9 +103,11 @@ db_status db_association_set(db_object *owner, const void *key, db_object *value
 
 db_status db_association_get(db_object *owner, const void *key, db_pool *pool, db_object **value)
 {
+    if (!value)
+        return DB_INVALID_ARGUMENT;
     *value = NULL;
-    if (!owner)
-        return DB_OK;
+    if (!owner || !db_is_loaded(owner->isa))
+        return owner ? DB_INVALID_ARGUMENT : DB_OK;
     struct db_full_runtime *full = db_full(owner->isa->runtime);
     db_status status = DB_OK;
     pthread_mutex_lock(&full->object_lock);
@@ -125,7 +131,7 @@ static int by_ascending_key(const void *left, const void *right)
 
 void db_associations_remove(db_object *owner)
 {
-    if (!owner)
+    if (!owner || !db_is_loaded(owner->isa))
         return;
     struct db_full_runtime *full = db_full(owner->isa->runtime);
     pthread_mutex_lock(&full->object_lock);

@@ -20,6 +20,7 @@ struct db_image {
     db_runtime *runtime;
     db_image *next_in_runtime;
     bool is_listed, classes_mapped, references_registered;
+    bool is_spent, ends_with_runtime; // its runtime was destroyed first; it was destroyed first
 };
 
 struct db_class_table {

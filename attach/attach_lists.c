@@ -39,6 +39,8 @@ db_status db_attach_lists(db_heap *heap, db_policy policy, db_list_array *array,
 {
     if (count == 0)
         return DB_OK;
+    if (!heap || !array || !lists || !lists[0])
+        return DB_INVALID_ARGUMENT;
     if (count == 1 && !array->word) {
         array->word = lists[0];
         return DB_OK;

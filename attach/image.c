@@ -23,6 +23,10 @@ void db_image_destroy(db_image *image)
 {
     if (!image)
         return;
+    if (image->is_listed && !image->is_spent) {
+        image->ends_with_runtime = true;
+        return;
+    }
     db_heap heap = image->heap;
     db_arena_release(&heap, &image->class_arena);
     db_arena_release(&heap, &image->list_arena);
@@ -35,7 +39,7 @@ void db_image_destroy(db_image *image)
 
 const char *db_image_name(const db_image *image)
 {
-    return image->name;
+    return image ? image->name : NULL;
 }
 
 db_imp db_imp_named(const db_method_list *list, const char *name)
@@ -78,18 +82,36 @@ static bool copy_names(db_image *image, struct db_names names, void **result)
 static bool are_valid(struct db_methods methods)
 {
     for (size_t index = 0; index < methods.count; index++)
-        if (!methods.items[index].name || !methods.items[index].imp)
+        if (!methods.items || !methods.items[index].name || !methods.items[index].imp)
             return false;
     return methods.count <= UINT32_MAX;
+}
+
+static bool are_names(struct db_names names)
+{
+    for (size_t index = 0; index < names.count; index++)
+        if (!names.items || !names.items[index])
+            return false;
+    return true;
+}
+
+static bool is_open(const db_image *image)
+{
+    return image && !image->runtime;
+}
+
+static bool may_add(const db_image *image, const db_class *related, const struct db_description *description)
+{
+    return is_open(image) && !(related && related->is_metaclass) && description && description->name &&
+           are_valid(description->instance_methods) && are_valid(description->class_methods) &&
+           are_names(description->protocols) && are_names(description->properties) &&
+           are_names(description->class_properties) && description->variable_bytes <= MOST_VARIABLE_BYTES;
 }
 
 // Copies a description's lists, and makes room for one more entry in `all` and, if needed, in `loading`.
 static db_status copy_members(db_image *image, const struct db_description *description,
                               struct db_vector *all, struct db_vector *loading, db_category *members)
 {
-    if (image->runtime || !description->name || !are_valid(description->instance_methods) ||
-        !are_valid(description->class_methods) || description->variable_bytes > MOST_VARIABLE_BYTES)
-        return DB_INVALID_ARGUMENT;
     *members = (db_category){.name = description->name};
     if (!copy_methods(image, description->class_methods, &members->lists[1][DB_METHODS]) ||
         !copy_methods(image, description->instance_methods, &members->lists[0][DB_METHODS]) ||
@@ -115,10 +137,9 @@ db_status db_image_add_class(db_image *image, db_class *superclass, const struct
                              db_class **cls)
 {
     db_category members;
-    db_status status =
-        superclass && superclass->is_metaclass
-            ? DB_INVALID_ARGUMENT
-            : copy_members(image, description, &image->classes, &image->load_classes, &members);
+    db_status status = may_add(image, superclass, description)
+                           ? copy_members(image, description, &image->classes, &image->load_classes, &members)
+                           : DB_INVALID_ARGUMENT;
     if (status != DB_OK)
         return status;
     db_class *pair = db_arena_allocate(&image->heap, &image->class_arena, 2 * sizeof *pair, 16);
@@ -143,12 +164,12 @@ db_status db_image_add_class(db_image *image, db_class *superclass, const struct
 db_status db_image_add_category(db_image *image, db_class *cls, const struct db_description *description,
                                 db_category **category)
 {
-    if (description->variable_bytes)
+    if (description && description->variable_bytes)
         return DB_CATEGORY_HAS_VARIABLES;
     db_category members;
-    db_status status = cls && cls->is_metaclass ? DB_INVALID_ARGUMENT
-                                                : copy_members(image, description, &image->categories,
-                                                               &image->load_categories, &members);
+    db_status status = may_add(image, cls, description) ? copy_members(image, description, &image->categories,
+                                                                       &image->load_categories, &members)
+                                                        : DB_INVALID_ARGUMENT;
     if (status != DB_OK)
         return status;
     db_category *added = allocate_list(image, sizeof *added);
@@ -166,7 +187,7 @@ db_status db_image_add_category(db_image *image, db_class *cls, const struct db_
 db_status db_image_set_selector_references(db_image *image, struct db_names names,
                                            const db_selector **references)
 {
-    if (image->runtime || image->references)
+    if (!is_open(image) || image->references || !are_names(names))
         return DB_INVALID_ARGUMENT;
     image->references = allocate_list(image, names.count * sizeof *image->references);
     if (!image->references)

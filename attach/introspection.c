@@ -20,8 +20,10 @@ db_method_handle db_own_method(db_class *cls, db_selector selector)
 
 db_status db_class_get_method(db_class *cls, db_selector selector, db_method_handle *handle)
 {
+    if (!handle)
+        return DB_INVALID_ARGUMENT;
     *handle = (db_method_handle){0};
-    db_status status = db_class_realize(cls);
+    db_status status = selector ? db_class_realize(cls) : DB_INVALID_ARGUMENT;
     if (status != DB_OK)
         return status;
     db_runtime *runtime = cls->runtime;
@@ -43,10 +45,17 @@ db_imp db_method_imp(db_method_handle handle)
     return imp;
 }
 
+// Returns locked only on success.
+static db_status start_listing(db_class *cls, const void *items, size_t capacity, size_t *count)
+{
+    if (count)
+        *count = 0;
+    return count && (items || !capacity) ? db_lock_realized(cls) : DB_INVALID_ARGUMENT;
+}
+
 db_status db_class_list_methods(db_class *cls, db_method_handle *handles, size_t capacity, size_t *count)
 {
-    *count = 0;
-    db_status status = db_lock_realized(cls);
+    db_status status = start_listing(cls, handles, capacity, count);
     if (status != DB_OK)
         return status;
     struct db_lists lists = db_class_lists(cls, DB_METHODS);
@@ -63,8 +72,7 @@ db_status db_class_list_methods(db_class *cls, db_method_handle *handles, size_t
 static db_status list_names(db_class *cls, enum db_list_kind kind, const char **names, size_t capacity,
                             size_t *count)
 {
-    *count = 0;
-    db_status status = db_lock_realized(cls);
+    db_status status = start_listing(cls, names, capacity, count);
     if (status != DB_OK)
         return status;
     // 680 has no class properties.

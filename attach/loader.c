@@ -54,9 +54,11 @@ static bool orders_each_category_once(struct batch batch)
 
 static db_status adopt_images(struct batch batch)
 {
-    for (size_t index = 0; index < batch.count; index++)
-        if (batch.images[index]->runtime && batch.images[index]->runtime != batch.runtime)
+    for (size_t index = 0; index < batch.count; index++) {
+        const db_image *image = batch.images ? batch.images[index] : NULL;
+        if (!image || image->is_spent || (image->runtime && image->runtime != batch.runtime))
             return DB_INVALID_ARGUMENT;
+    }
     if (batch.order && !orders_each_category_once(batch))
         return DB_INVALID_ARGUMENT;
     for (size_t index = 0; index < batch.count; index++)
@@ -76,7 +78,7 @@ static void list_image(db_image *image)
 
 static bool is_linked(const db_runtime *runtime, const db_class *cls)
 {
-    return cls->linked && cls->runtime == runtime;
+    return cls->linked && cls->runtime == runtime && !cls->is_metaclass;
 }
 
 // Checks the chain above a class, and gives the metaclasses on it their superclasses and their isa.
@@ -85,6 +87,8 @@ static db_status link_class(db_runtime *runtime, db_class *cls)
     db_class *top = cls;
     for (size_t steps = 0; !is_linked(runtime, top) && top->superclass; steps++) {
         top = top->superclass;
+        if (top->is_metaclass)
+            return DB_INVALID_ARGUMENT;
         if (!top->mapped || top->runtime != runtime)
             return DB_MISSING_SUPERCLASS;
         if (steps > db_full(runtime)->classes.count)
@@ -94,7 +98,7 @@ static db_status link_class(db_runtime *runtime, db_class *cls)
     for (; cls && !cls->linked; cls = cls->superclass) {
         cls->isa->isa = root_metaclass;
         cls->isa->superclass = cls->superclass ? cls->superclass->isa : cls;
-        cls->linked = true;
+        cls->linked = cls->isa->linked = true;
     }
     return DB_OK;
 }
@@ -143,7 +147,8 @@ static void forget_classes(db_image *image)
         db_class *cls = image->classes.items[index];
         if (cls->mapped)
             db_class_table_undo_insert(&db_full(image->runtime)->classes, cls);
-        cls->mapped = cls->linked = false;
+        cls->mapped = cls->linked = cls->isa->linked = false;
+        cls->isa->isa = NULL;
     }
 }
 
@@ -257,6 +262,8 @@ static bool has_load_methods(const db_image *image)
 
 static db_status load(struct batch batch)
 {
+    if (!batch.runtime)
+        return DB_INVALID_ARGUMENT;
     db_lock(batch.runtime);
     db_status status = map_images(batch);
     db_unlock(batch.runtime);
@@ -304,6 +311,8 @@ static bool prelink_image(db_runtime *runtime, db_image *image)
 
 db_status db_runtime_prelink(db_runtime *runtime, db_image *const *images, size_t count)
 {
+    if (!runtime)
+        return DB_INVALID_ARGUMENT;
     struct batch batch = {runtime, images, count, NULL};
     db_lock(runtime);
     db_status status = adopt_images(batch);

@@ -15,7 +15,7 @@ struct instance {
 
 static struct instance *as_instance(db_object *object)
 {
-    return object && !object->isa->is_metaclass ? (struct instance *)object : NULL;
+    return object && object->isa && !object->isa->is_metaclass ? (struct instance *)object : NULL;
 }
 
 static uint32_t bytes_for(const db_class *cls)
@@ -46,7 +46,9 @@ db_object *db_object_create(db_class *cls)
 
 void *db_object_variables(db_object *object, const db_class *cls)
 {
-    return ((struct instance *)object)->variables + cls->variable_offset;
+    struct instance *instance = as_instance(object);
+    bool fits = instance && cls && cls->state && !cls->is_metaclass && bytes_for(cls) <= bytes_of(instance);
+    return fits ? instance->variables + cls->variable_offset : NULL;
 }
 
 db_status db_object_set_class(db_object *object, db_class *cls)
@@ -116,7 +118,7 @@ bool db_pool_retain(db_pool *pool, db_object *object)
 
 void db_pool_drain(db_pool *pool)
 {
-    if (!pool->count)
+    if (!pool || !pool->count)
         return;
     struct db_full_runtime *full = db_full(((db_object *)pool->objects[0])->isa->runtime);
     while (pool->count)

@@ -17,8 +17,14 @@ static void create_locks(struct db_full_runtime *full)
 
 db_status db_runtime_create(const struct db_runtime_options *options, db_runtime **runtime)
 {
+    if (!runtime)
+        return DB_INVALID_ARGUMENT;
     *runtime = NULL;
+    if (options && !options->strategy && db_take_unknown_strategy_name())
+        return DB_UNKNOWN_STRATEGY;
     struct db_runtime_options chosen = options ? *options : (struct db_runtime_options){0};
+    if ((unsigned)chosen.policy > DB_POLICY_HEADROOM)
+        return DB_INVALID_ARGUMENT;
     db_heap heap = {.gate = chosen.gate};
     struct db_full_runtime *full = db_allocate_zeroed(&heap, sizeof *full);
     if (!full)
@@ -60,14 +66,31 @@ static void visit_classes(struct db_full_runtime *full, void (*visit)(db_class *
 
 static void release_associations(db_class *cls)
 {
-    if (cls->isa)
-        db_associations_remove(db_class_object(cls));
+    db_associations_remove(db_class_object(cls));
 }
 
 static void release_class(db_class *cls)
 {
     db_unattached_drop(cls);
     db_release_class_state(cls);
+}
+
+static void disown_class(db_class *cls)
+{
+    cls->linked = false;
+    cls->runtime = NULL;
+}
+
+// An image may outlive its runtime, but its lists and classes have been written, and serve no other.
+static void release_images(struct db_full_runtime *full)
+{
+    visit_classes(full, disown_class);
+    for (db_image *image = full->images, *next; image; image = next) {
+        next = image->next_in_runtime;
+        image->is_spent = true;
+        if (image->ends_with_runtime)
+            db_image_destroy(image);
+    }
 }
 
 uint64_t db_runtime_destroy(db_runtime *runtime)
@@ -83,6 +106,7 @@ uint64_t db_runtime_destroy(db_runtime *runtime)
         visit_classes(full, runtime->hooks.release_class);
     visit_classes(full, release_class);
     db_runtime_close(runtime);
+    release_images(full);
 
     db_class_table_release(heap, &full->classes);
     db_map_release(heap, &full->unattached);
@@ -99,6 +123,8 @@ uint64_t db_runtime_destroy(db_runtime *runtime)
 
 db_class *db_class_named(db_runtime *runtime, const char *name)
 {
+    if (!runtime || !name)
+        return NULL;
     db_lock_for_search(runtime);
     db_class *cls = db_class_table_find(&db_full(runtime)->classes, name);
     db_unlock(runtime);
@@ -107,11 +133,13 @@ db_class *db_class_named(db_runtime *runtime, const char *name)
 
 void *db_runtime_user_data(const db_runtime *runtime)
 {
-    return ((const struct db_full_runtime *)runtime)->user_data;
+    return runtime ? ((const struct db_full_runtime *)runtime)->user_data : NULL;
 }
 
 struct db_usage db_runtime_usage(db_runtime *runtime)
 {
+    if (!runtime)
+        return (struct db_usage){0};
     db_lock(runtime);
     struct db_usage usage = {runtime->head.heap.counts, runtime->rewritten_bytes, runtime->garbage.bytes};
     db_unlock(runtime);

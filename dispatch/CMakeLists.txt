@@ -1,6 +1,6 @@
 add_library(dispatchbench-dispatch OBJECT
-  arena.c classes.c heap.c initialize.c lists.c messaging.c name_set.c observer.c reclaim.c runtime_state.c
-  selectors.c status.c strategies.c vector.c
+  arena.c classes.c heap.c initialize.c lists.c messaging.c name_set.c observer.c readers.c reclaim.c
+  runtime_state.c selectors.c status.c strategies.c vector.c
   strategies/tuned.c
   strategies/linear.c
   strategies/binary.c

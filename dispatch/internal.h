@@ -22,8 +22,8 @@ struct db_garbage {
     struct db_retired *items;
     size_t count, capacity, bytes;
     size_t live_blocks;  // shared blocks not yet retired
-    size_t sealed_count; // the oldest items, which may go once every thread has seen `epoch`
-    _Atomic uint64_t epoch;
+    size_t sealed_count; // the oldest items, which may go once every thread has reached `sealed_epoch`
+    uint64_t sealed_epoch;
     db_thread *threads;
 };
 
@@ -92,6 +92,14 @@ DB_INLINE void db_unlock(db_runtime *runtime)
         pthread_mutex_unlock(&runtime->lock);
 }
 
+DB_INLINE bool db_is_loaded(const db_class *cls)
+{
+    return cls && cls->linked;
+}
+
+// strategies.c: whether db_strategy_named has met an unknown name on this thread since this was last asked.
+bool db_take_unknown_strategy_name(void);
+
 // messaging.c: a lookup that runs no +initialize, and resolvers only on request. Call it unlocked.
 db_imp db_lookup_quietly(db_class *cls, db_selector selector, bool resolve);
 
@@ -126,5 +134,6 @@ DB_INLINE bool db_is_initialized(db_class *cls)
 }
 
 // reclaim.c
+bool db_is_registered(const db_runtime *runtime, pthread_t identity);
 void db_collect_garbage(db_runtime *runtime);
 void db_release_garbage(db_runtime *runtime);

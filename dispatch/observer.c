@@ -2,6 +2,8 @@
 
 void db_runtime_observe(db_runtime *runtime, db_observer observer, void *context)
 {
+    if (!runtime)
+        return;
     runtime->head.observer = observer;
     runtime->head.observer_context = context;
 }

@@ -1,16 +1,18 @@
 // Frees replaced cache tables once no thread can still be reading them.
 //
-// objc4 asks the kernel where each thread is. Here threads say so themselves, at checkpoints, which is
-// quiescent-state reclamation and costs a cache hit nothing. It is not liburcu's because that one is shared
-// by the whole process and can only block, while a writer here holds the lock that readers may be waiting
+// The garbage so far is sealed by starting a new epoch, and freed once every other thread has reached it. A
+// registered thread says so at its checkpoints. Any other is watched through its mark: see readers.h. This is
+// not liburcu's because that can only block, while a writer here holds the lock that readers may be waiting
 // for.
 #include "internal.h"
+#include "readers.h"
 
+#include <sched.h>
 #include <string.h>
 
 enum {
     FIRST_GARBAGE_SLOTS = 128,
-    OBJC4_COLLECTION_BYTES = 32 * 1024,
+    BATCH_BYTES = 32 * 1024, // objc4's threshold, and enough to be worth a call to the kernel
     CACHE_LINE_BYTES = 64
 };
 
@@ -66,24 +68,63 @@ static void free_oldest(db_runtime *runtime, size_t count)
     memmove(garbage->items, garbage->items + count, garbage->count * sizeof *garbage->items);
 }
 
+bool db_is_registered(const db_runtime *runtime, pthread_t identity)
+{
+    const db_thread *thread = runtime->garbage.threads;
+    while (thread && !pthread_equal(thread->identity, identity))
+        thread = thread->next;
+    return thread != NULL;
+}
+
+// Gives 0 if the readers cannot be watched, and so nothing may be freed.
+static uint64_t start_epoch(const db_runtime *runtime)
+{
+    uint64_t epoch = atomic_fetch_add(&db_epoch, 1) + 1;
+    return db_flush_reader_marks(runtime) ? epoch : 0;
+}
+
 // The calling thread is not in a cache probe, so only the others count.
+static bool registered_threads_have_reached(const db_runtime *runtime, uint64_t epoch)
+{
+    for (const db_thread *thread = runtime->garbage.threads; thread; thread = thread->next)
+        if (!pthread_equal(thread->identity, pthread_self()) &&
+            atomic_load_explicit(&thread->seen_epoch, memory_order_acquire) < epoch)
+            return false;
+    return true;
+}
+
+static void free_sealed(db_runtime *runtime)
+{
+    const struct db_garbage *garbage = &runtime->garbage;
+    if (garbage->sealed_count && registered_threads_have_reached(runtime, garbage->sealed_epoch) &&
+        db_readers_have_reached(runtime, garbage->sealed_epoch))
+        free_oldest(runtime, garbage->sealed_count);
+}
+
 void db_collect_garbage(db_runtime *runtime)
 {
     struct db_garbage *garbage = &runtime->garbage;
-    uint64_t epoch = atomic_load_explicit(&garbage->epoch, memory_order_relaxed);
-    bool alone = true, all_caught_up = true;
-    for (db_thread *thread = garbage->threads; thread; thread = thread->next) {
-        if (pthread_equal(thread->identity, pthread_self()))
-            continue;
-        alone = false;
-        all_caught_up &= atomic_load_explicit(&thread->seen_epoch, memory_order_acquire) == epoch;
+    if (registered_threads_have_reached(runtime, UINT64_MAX) && !db_has_other_readers()) {
+        free_oldest(runtime, garbage->count);
+        return;
     }
-    if (all_caught_up)
-        free_oldest(runtime, alone ? garbage->count : garbage->sealed_count);
-    if (garbage->count && !garbage->sealed_count) {
+    free_sealed(runtime);
+    if (garbage->count && !garbage->sealed_count && (garbage->sealed_epoch = start_epoch(runtime))) {
         garbage->sealed_count = garbage->count;
-        atomic_store_explicit(&garbage->epoch, epoch + 1, memory_order_release);
+        free_sealed(runtime);
     }
+}
+
+// For a block that there is no memory to list. No thread is registered, and no reader blocks, so the wait is
+// short.
+static void wait_and_free(db_runtime *runtime, void *block, size_t bytes)
+{
+    uint64_t epoch = start_epoch(runtime);
+    if (!epoch)
+        return;
+    while (!db_readers_have_reached(runtime, epoch))
+        sched_yield();
+    free_block(runtime, block, bytes);
 }
 
 // While threads are registered, the list always has a slot for every live block, so retiring cannot fail.
@@ -105,15 +146,17 @@ void db_shared_retire(db_runtime *runtime, void *block, size_t bytes)
     if (!block)
         return;
     garbage->live_blocks--;
-    bool listed = garbage->threads || db_models_objc4(runtime);
-    if (!listed || !reserve_slots(runtime, garbage->count + 1)) {
+    bool batched = db_models_objc4(runtime) || db_has_other_readers();
+    if (!batched && !garbage->threads) {
         free_block(runtime, block, bytes);
-        return;
+    } else if (!reserve_slots(runtime, garbage->count + 1)) {
+        wait_and_free(runtime, block, bytes);
+    } else {
+        garbage->items[garbage->count++] = (struct db_retired){block, bytes};
+        garbage->bytes += bytes;
+        if (!batched || garbage->bytes >= BATCH_BYTES)
+            db_collect_garbage(runtime);
     }
-    garbage->items[garbage->count++] = (struct db_retired){block, bytes};
-    garbage->bytes += bytes;
-    if (!db_models_objc4(runtime) || garbage->bytes >= OBJC4_COLLECTION_BYTES)
-        db_collect_garbage(runtime);
 }
 
 void db_release_garbage(db_runtime *runtime)
@@ -125,6 +168,8 @@ void db_release_garbage(db_runtime *runtime)
 
 db_thread *db_thread_register(db_runtime *runtime)
 {
+    if (!runtime)
+        return NULL;
     struct db_garbage *garbage = &runtime->garbage;
     db_lock(runtime);
     db_thread *thread = reserve_slots(runtime, garbage->count + garbage->live_blocks)
@@ -143,12 +188,15 @@ db_thread *db_thread_register(db_runtime *runtime)
 
 void db_thread_checkpoint(db_thread *thread)
 {
-    uint64_t epoch = atomic_load_explicit(&thread->runtime->garbage.epoch, memory_order_acquire);
-    atomic_store_explicit(&thread->seen_epoch, epoch, memory_order_release);
+    if (thread)
+        atomic_store_explicit(&thread->seen_epoch, atomic_load_explicit(&db_epoch, memory_order_acquire),
+                              memory_order_release);
 }
 
 void db_thread_unregister(db_thread *thread)
 {
+    if (!thread)
+        return;
     db_runtime *runtime = thread->runtime;
     db_lock(runtime);
     db_thread **link = &runtime->garbage.threads;

@@ -43,7 +43,8 @@ db_status db_runtime_open(db_runtime *runtime, const db_strategy *strategy)
 {
     create_locks(runtime);
     if (strategy->version != DB_STRATEGY_VERSION || !strategy->lookup || !strategy->send ||
-        !strategy->cached || (strategy->selectors && !strategy->search_class))
+        !strategy->cached || (strategy->selectors && !strategy->search_class) ||
+        (unsigned)strategy->rules > DB_RULES_951)
         return DB_INVALID_ARGUMENT;
     if (strategy->context_bytes) {
         runtime->head.context = db_allocate_zeroed(&runtime->head.heap, strategy->context_bytes);

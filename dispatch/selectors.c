@@ -58,6 +58,8 @@ static db_selector register_copy(db_runtime *runtime, const char *name)
 
 db_selector db_selector_register(db_runtime *runtime, const char *name)
 {
+    if (!runtime || !name)
+        return 0;
     db_lock(runtime);
     db_selector selector = runtime->hooks.selectors->find(runtime, name);
     if (!selector)
@@ -68,6 +70,8 @@ db_selector db_selector_register(db_runtime *runtime, const char *name)
 
 const char *db_selector_name(db_runtime *runtime, db_selector selector)
 {
+    if (!runtime || !selector)
+        return NULL;
     db_lock_for_search(runtime);
     const char *name = runtime->hooks.selectors->name(runtime, selector);
     db_unlock(runtime);

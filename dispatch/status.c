@@ -22,6 +22,8 @@ const char *db_status_text(db_status status)
         return "the class already has that method";
     case DB_UNRECOGNIZED_SELECTOR:
         return "unrecognized selector";
+    case DB_UNKNOWN_STRATEGY:
+        return "db_strategy_named was given a name that no strategy has";
     }
     return "unknown status";
 }

@@ -1,4 +1,5 @@
-#include <dispatchbench/strategy.h>
+#include "internal.h"
+
 #include <string.h>
 
 extern DB_STRATEGY(linear);
@@ -19,10 +20,21 @@ const db_strategy *const db_strategies[] = {
     &db_strategy_tuned,           NULL,
 };
 
+// NULL means both "no such strategy" and, in a runtime's options, "the default". Only this tells them apart.
+static _Thread_local bool met_unknown_name;
+
 const db_strategy *db_strategy_named(const char *name)
 {
-    const db_strategy *const *strategy = db_strategies;
-    while (*strategy && strcmp((*strategy)->name, name) != 0)
-        strategy++;
-    return *strategy;
+    for (const db_strategy *const *strategy = db_strategies; name && *strategy; strategy++)
+        if (strcmp((*strategy)->name, name) == 0)
+            return *strategy;
+    met_unknown_name = true;
+    return NULL;
+}
+
+bool db_take_unknown_strategy_name(void)
+{
+    bool met = met_unknown_name;
+    met_unknown_name = false;
+    return met;
 }

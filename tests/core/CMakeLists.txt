@@ -3,11 +3,13 @@ add_library(test-world STATIC world.c meter.c)
 target_include_directories(test-world PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test-world PUBLIC dispatchbench-core PkgConfig::CMOCKA Threads::Threads)
 
-foreach(name categories startup mutation objects random failure misuse scale name_hash model_caches model_flushes model_attaching)
+foreach(name categories startup mutation objects random failure misuse scale name_hash tuned
+             model_caches model_flushes model_attaching)
   string(REPLACE _ - title core-${name})
   add_cmocka_test(${title} SOURCES test_${name}.c LIBRARIES test-world)
 endforeach()
 add_cmocka_test(core-threads SOURCES test_threads.c LIBRARIES test-world LABELS threads)
+add_cmocka_test(core-unregistered SOURCES test_unregistered.c LIBRARIES test-world LABELS threads)
 
 add_executable(example-person ${PROJECT_SOURCE_DIR}/examples/person.c)
 target_link_libraries(example-person PRIVATE dispatchbench-core)

@@ -24,6 +24,21 @@ static void assert_sends_refused(db_class *cls)
     assert_int_equal(db_send_super(&(db_object){cls}, cls, selector("run"), 0, &result), DB_INVALID_ARGUMENT);
     assert_int_equal(result, 0);
     assert_null(db_object_create(cls));
+    db_object *value = NULL;
+    for (db_class *side = cls; side < cls + 2; side++) {
+        db_object *receiver = db_class_object(side);
+        assert_int_equal(db_send(receiver, selector("run"), 0, NULL), DB_INVALID_ARGUMENT);
+        assert_ptr_equal(db_lookup(receiver, selector("run")), db_invalid_method);
+        assert_ptr_equal(db_lookup_from(side, selector("run")), db_invalid_method);
+        assert_ptr_equal(db_search(side, selector("run")), db_invalid_method);
+        assert_null(db_cached(side, selector("run"), NULL));
+        assert_int_equal(db_association_set(receiver, cls, receiver, DB_ASSOCIATE_ASSIGN),
+                         DB_INVALID_ARGUMENT);
+        assert_int_equal(db_association_get(receiver, cls, NULL, &value), DB_INVALID_ARGUMENT);
+        db_associations_remove(receiver);
+        db_release(db_retain(receiver));
+        db_flush_caches(runtime, side);
+    }
     assert_calls("");
 }
 
@@ -87,6 +102,143 @@ TEST(naming_an_image_twice_in_one_load_leaves_no_class_behind)
     }
 }
 
+#define assert_invalid(call) assert_int_equal(call, DB_INVALID_ARGUMENT)
+
+static db_class *load_son(void)
+{
+    db_image *app = new_image();
+    db_class *son = new_class(app, "Son", new_class(app, "Root", NULL, "-run +make"), "");
+    load(app);
+    return son;
+}
+
+TEST(selector_0_is_refused_by_cold_and_warm_classes)
+{
+    db_class *son = load_son();
+    for (int pass = 0; pass < 3; pass++) {
+        uintptr_t result = 1;
+        db_method_handle handle;
+        assert_invalid(db_send(&(db_object){son}, 0, 0, &result));
+        assert_int_equal(result, 0);
+        assert_invalid(db_send_super(&(db_object){son}, son, 0, 0, NULL));
+        assert_invalid(db_class_get_method(son, 0, &handle));
+        assert_ptr_equal(db_lookup_from(son, 0), db_invalid_method);
+        assert_ptr_equal(db_search(son, 0), db_invalid_method);
+        assert_null(db_cached(son, 0, NULL));
+        assert_null(db_selector_name(runtime, 0));
+        assert_send_calls(son, "-run", "-[Root run]");
+    }
+}
+
+TEST(a_mistyped_strategy_is_not_taken_for_the_default)
+{
+    db_runtime *made = runtime;
+    struct db_runtime_options options = {.strategy = db_strategy_named("objc4_951")};
+    assert_null(options.strategy);
+    assert_ptr_equal(db_strategy_named(strategy->name), strategy);
+    assert_int_equal(db_runtime_create(&options, &made), DB_UNKNOWN_STRATEGY);
+    assert_null(made);
+    assert_ok(db_runtime_create(&(struct db_runtime_options){0}, &made));
+    db_runtime_destroy(made);
+    assert_invalid(db_runtime_create(
+        &(struct db_runtime_options){.policy = (db_policy)(DB_POLICY_HEADROOM + 1)}, &made));
+}
+
+TEST(a_metaclass_is_refused_as_a_superclass)
+{
+    db_class *son = load_son();
+    db_image *late = new_image();
+    assert_invalid(db_image_add_class(late, son->isa, &(struct db_description){.name = "Wrong"}, NULL));
+    assert_invalid(db_class_set_superclass(son, son->superclass->isa, NULL));
+    db_class *wrong = new_class(late, "Wrong", NULL, ""), *beside = new_class(late, "Beside", son, "");
+    db_class *metaclasses[] = {son->isa, son->isa->isa, beside->isa, wrong->isa};
+    for (size_t index = 0; index < COUNT_OF(metaclasses); index++) {
+        wrong->superclass = metaclasses[index];
+        assert_invalid(db_runtime_load(runtime, &late, 1));
+        assert_sends_refused(beside);
+    }
+}
+
+TEST(a_super_send_from_the_wrong_side_is_refused)
+{
+    db_class *son = load_son();
+    assert_invalid(db_send_super(db_class_object(son), son, selector("run"), 0, NULL));
+    assert_invalid(db_send_super(&(db_object){son}, son->isa, selector("make"), 0, NULL));
+    assert_invalid(db_send_super(&(db_object){son}, NULL, selector("run"), 0, NULL));
+    assert_ok(db_send_super(db_class_object(son), son->isa, selector("make"), 0, NULL));
+    assert_calls("+[Root make]");
+}
+
+// What a program passes on when it has not checked an earlier result.
+TEST(null_is_refused_or_ignored)
+{
+    db_class *son = load_son();
+    db_image *image = new_image(), *none = NULL;
+    size_t count = 0;
+    assert_invalid(db_runtime_create(NULL, NULL));
+    assert_invalid(db_runtime_load(NULL, &image, 1));
+    assert_invalid(db_runtime_load(runtime, &none, 1));
+    assert_invalid(db_runtime_load(runtime, NULL, 1));
+    assert_invalid(db_runtime_prelink(NULL, &image, 1));
+    assert_invalid(db_image_add_class(NULL, NULL, &(struct db_description){.name = "A"}, NULL));
+    assert_invalid(db_image_add_class(image, NULL, NULL, NULL));
+    assert_invalid(db_image_add_category(image, son, NULL, NULL));
+    assert_invalid(db_image_add_category(
+        image, son, &(struct db_description){.name = "A", .class_methods = {NULL, 1}}, NULL));
+    assert_invalid(db_image_add_category(
+        image, son, &(struct db_description){.name = "A", .protocols = DB_NAME_ARRAY(NULL)}, NULL));
+    assert_invalid(db_image_set_selector_references(image, DB_NAME_ARRAY("run", NULL), NULL));
+    assert_invalid(db_class_get_method(son, selector("run"), NULL));
+    assert_invalid(db_class_list_methods(son, NULL, 1, &count));
+    assert_invalid(db_class_list_protocols(son, NULL, 0, NULL));
+    assert_invalid(db_association_get(db_class_object(son), son, NULL, NULL));
+    assert_ptr_equal(db_lookup_from(NULL, selector("run")), db_invalid_method);
+    assert_ptr_equal(db_search(NULL, selector("run")), db_invalid_method);
+    assert_null(db_cached(NULL, selector("run"), NULL));
+    assert_null(db_class_named(NULL, "Son"));
+    assert_null(db_class_named(runtime, NULL));
+    assert_null(db_object_variables(NULL, son));
+    assert_null(db_object_variables(db_class_object(son), son));
+    assert_null(db_thread_register(NULL));
+    assert_int_equal(db_selector_register(NULL, "run"), 0);
+    assert_int_equal(db_selector_register(runtime, NULL), 0);
+    assert_int_equal(db_forward(NULL, selector("run"), 0), 0);
+    db_thread_checkpoint(NULL);
+    db_thread_unregister(NULL);
+    db_flush_caches(NULL, son);
+    db_pool_drain(NULL);
+}
+
+TEST(an_image_destroyed_too_soon_lasts_as_long_as_its_runtime)
+{
+    db_image *app = db_image_create("App", NULL);
+    db_class *root = new_class(app, "Root", NULL, "-run");
+    load(app);
+    db_image_destroy(app);
+    assert_send_calls(root, "-run", "-[Root run]");
+}
+
+TEST(nothing_crosses_from_one_runtime_to_another)
+{
+    db_class *son = load_son();
+    db_runtime *other = NULL;
+    db_image *app = new_image();
+    db_class *stranger = new_class(app, "Stranger", NULL, "-run");
+    assert_ok(db_runtime_create(&(struct db_runtime_options){.strategy = strategy}, &other));
+    assert_ok(db_runtime_load(other, &app, 1));
+    assert_invalid(db_runtime_load(runtime, &app, 1));
+    assert_invalid(db_send_super(&(db_object){stranger}, son, selector("run"), 0, NULL));
+    assert_invalid(
+        db_association_set(db_class_object(son), son, db_class_object(stranger), DB_ASSOCIATE_RETAIN));
+    assert_int_equal(db_runtime_destroy(other), 0);
+
+    // The next runtime is likely to have the same address.
+    assert_ok(db_runtime_create(&(struct db_runtime_options){.strategy = strategy}, &other));
+    assert_invalid(db_runtime_load(other, &app, 1));
+    assert_sends_refused(stranger);
+    assert_int_equal(db_runtime_destroy(other), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +248,13 @@ int main(void)
         WORLD_TEST(a_refused_image_loads_once_its_superclass_has),
         WORLD_TEST(a_refused_image_may_be_destroyed_and_built_again),
         WORLD_TEST(naming_an_image_twice_in_one_load_leaves_no_class_behind),
+        WORLD_TEST(selector_0_is_refused_by_cold_and_warm_classes),
+        WORLD_TEST(a_mistyped_strategy_is_not_taken_for_the_default),
+        WORLD_TEST(a_metaclass_is_refused_as_a_superclass),
+        WORLD_TEST(a_super_send_from_the_wrong_side_is_refused),
+        WORLD_TEST(null_is_refused_or_ignored),
+        WORLD_TEST(an_image_destroyed_too_soon_lasts_as_long_as_its_runtime),
+        WORLD_TEST(nothing_crosses_from_one_runtime_to_another),
     };
     return run_for_strategies("", tests, COUNT_OF(tests));
 }

@@ -6,20 +6,6 @@ static void assert_answer(db_class *cls, db_selector sent, db_imp expected)
     assert_ptr_equal(db_lookup(&(db_object){cls}, sent), expected);
 }
 
-// Method n has body n.
-static db_class *add_class(db_image *image, const char *name, db_class *superclass, struct db_names names,
-                           size_t first_body)
-{
-    db_method *methods = test_malloc(names.count * sizeof *methods);
-    for (size_t index = 0; index < names.count; index++)
-        methods[index] = (db_method){names.items[index], NULL, numbered_body(first_body + index)};
-    struct db_description description = {.name = name, .instance_methods = {methods, names.count}};
-    db_class *cls = NULL;
-    assert_ok(db_image_add_class(image, superclass, &description, &cls));
-    test_free(methods);
-    return cls;
-}
-
 TEST(selectors_grow_to_300000_while_caches_are_warm)
 {
     enum {
@@ -36,9 +22,10 @@ TEST(selectors_grow_to_300000_while_caches_are_warm)
         root = root ? root : new_class(image, "Root", NULL, "");
         struct db_names names = numbered_names(step * PER_IMAGE, PER_IMAGE);
         for (size_t index = 0; index < CLASSES; index++)
-            classes[step][index] = add_class(image, text("C%zu.%zu", step, index), root,
-                                             (struct db_names){names.items + index * METHODS, METHODS},
-                                             step * PER_IMAGE + index * METHODS);
+            classes[step][index] =
+                new_numbered_class(image, text("C%zu.%zu", step, index), root,
+                                   (struct db_names){names.items + index * METHODS, METHODS},
+                                   step * PER_IMAGE + index * METHODS);
         assert_ok(db_image_set_selector_references(image, names, &references[step]));
         load(image);
         // All of the new selectors, and a sample of the old ones.
@@ -87,7 +74,7 @@ TEST(one_class_has_70000_methods)
     };
     db_image *app = new_image();
     struct db_names names = numbered_names(0, METHODS);
-    db_class *cls = add_class(app, "Wide", NULL, names, 0);
+    db_class *cls = new_numbered_class(app, "Wide", NULL, names, 0);
     load(app);
     // With no cache to fill, a sample is enough, and a linear search has time for no more.
     for (size_t pass = 0; pass < 2; pass++)
@@ -105,7 +92,7 @@ TEST(more_than_65536_classes_are_active)
     db_class *root = new_class(app, "Root", NULL, "-inherited");
     struct db_names names = numbered_names(0, CLASSES);
     for (size_t index = 0; index < CLASSES; index++)
-        classes[index] = add_class(app, names.items[index], root, DB_NAME_ARRAY("own"), index);
+        classes[index] = new_numbered_class(app, names.items[index], root, DB_NAME_ARRAY("own"), index);
     new_category(late, "Late", root, "-inherited -own");
     load(app);
     db_selector own = selector("own"), inherited = selector("inherited");

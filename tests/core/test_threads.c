@@ -2,9 +2,11 @@
 // docs/dispatch.md. cmocka's assertions work only on the main thread, so the others count their faults.
 #include "core/world.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -16,6 +18,9 @@ enum {
 };
 
 typedef void thread_job(size_t index, db_thread *thread);
+
+// A bit for each thread that registers, by its index.
+static unsigned registering;
 
 static struct {
     thread_job *job;
@@ -36,7 +41,7 @@ static void expect(bool condition)
 
 static void *run_job(void *index)
 {
-    db_thread *thread = db_thread_register(runtime);
+    db_thread *thread = registering >> (size_t)index & 1 ? db_thread_register(runtime) : NULL;
     pthread_barrier_wait(&crew.start);
     crew.job((size_t)index, thread);
     db_thread_unregister(thread);
@@ -139,7 +144,7 @@ static void send_until_stopped(size_t index, db_thread *thread)
         db_class *cls = subclasses[turn % SUBCLASSES];
         db_object *receiver = turn % 3 ? &(db_object){cls} : db_class_object(cls);
         size_t before = crew.version;
-        uintptr_t reached = strategy->send(receiver, changing, 0);
+        uintptr_t reached = (thread ? strategy->send : db_lookup(receiver, changing))(receiver, changing, 0);
         expect(reached >= before && reached <= crew.version + 1);
         size_t which = turn / SUBCLASSES % STEADY;
         expect(db_lookup(receiver, steady[which]) == numbered_body(which + 1));
@@ -166,8 +171,8 @@ static void start_senders(void)
 static void change_beside_senders(void (*change)(size_t version))
 {
     start_senders();
-    db_thread *thread = db_thread_register(runtime);
-    for (size_t version = 1; version <= VERSIONS; version++) {
+    db_thread *thread = registering == UINT_MAX ? db_thread_register(runtime) : NULL;
+    for (size_t version = 1; version <= (thread ? VERSIONS : VERSIONS / 8); version++) {
         change(version);
         crew.version = version;
         db_thread_checkpoint(thread);
@@ -231,6 +236,42 @@ static void grow_and_flush(size_t version)
 TEST(sends_stay_right_while_tables_grow_and_are_flushed)
 {
     change_beside_senders(grow_and_flush);
+}
+
+enum {
+    WIDE_CLASSES = 40,
+    WIDE_METHODS = 300
+};
+static db_class *wide_classes[WIDE_CLASSES];
+static const db_selector *wide_selectors;
+
+static void send_ever_more_selectors(size_t index, db_thread *thread)
+{
+    unsigned seed = (unsigned)index + 1;
+    for (size_t number = 0; number < WIDE_CLASSES; number++) {
+        for (size_t turn = 0; turn < 3 * WIDE_METHODS; turn++) {
+            size_t which = (size_t)rand_r(&seed) % (1 + turn / 3);
+            uintptr_t result = 0;
+            expect(db_send(&(db_object){wide_classes[number]}, wide_selectors[which], 0, &result) == DB_OK);
+            expect(result == (number / 2 + which) % BODY_COUNT);
+        }
+        db_thread_checkpoint(thread);
+    }
+}
+
+// Every other class inherits, so that a miss also reads a table that other threads are filling.
+TEST(threads_that_only_send_get_right_answers_while_caches_grow)
+{
+    db_image *app = new_image();
+    struct db_names names = numbered_names(0, WIDE_METHODS);
+    for (size_t number = 0; number < WIDE_CLASSES; number++)
+        wide_classes[number] = number % 2
+                                   ? new_class(app, text("C%zu", number), wide_classes[number - 1], "")
+                                   : new_numbered_class(app, text("C%zu", number), NULL, names, number / 2);
+    assert_ok(db_image_set_selector_references(app, names, &wide_selectors));
+    load(app);
+    start_threads(4, send_ever_more_selectors);
+    finish_threads();
 }
 
 // Checkpoints only when asked: once for each step of `version`.
@@ -334,12 +375,22 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORLD_TEST(initialize_runs_once_and_racing_senders_wait_for_it),
         WORLD_TEST(behaviour_12_ten_threads_load_a_library_each),
-        WORLD_TEST(behaviour_6_no_send_after_a_load_reaches_the_hidden_method),
-        WORLD_TEST(no_send_after_a_swizzle_reaches_the_old_body),
-        WORLD_TEST(sends_stay_right_while_tables_grow_and_are_flushed),
         WORLD_TEST(old_tables_wait_for_a_checkpoint_and_no_longer),
         WORLD_TEST(racing_threads_agree_on_selectors),
         WORLD_TEST(an_atomic_association_outlives_its_replacement_by_another_thread),
     };
-    return run_for_strategies("", tests, COUNT_OF(tests));
+    const struct CMUnitTest sending[] = {
+        WORLD_TEST(behaviour_6_no_send_after_a_load_reaches_the_hidden_method),
+        WORLD_TEST(no_send_after_a_swizzle_reaches_the_old_body),
+        WORLD_TEST(sends_stay_right_while_tables_grow_and_are_flushed),
+        WORLD_TEST(threads_that_only_send_get_right_answers_while_caches_grow),
+    };
+    registering = UINT_MAX;
+    int failed = run_for_strategies("", tests, COUNT_OF(tests));
+    const unsigned all_some_and_none[] = {UINT_MAX, 1, 0};
+    for (size_t index = 0; index < COUNT_OF(all_some_and_none); index++) {
+        registering = all_some_and_none[index];
+        failed |= run_for_strategies("", sending, COUNT_OF(sending));
+    }
+    return failed;
 }

@@ -252,6 +252,19 @@ db_class *new_class(db_image *image, const char *name, db_class *superclass, con
     return cls;
 }
 
+db_class *new_numbered_class(db_image *image, const char *name, db_class *superclass, struct db_names names,
+                             size_t first_body)
+{
+    db_method *methods = test_malloc(names.count * sizeof *methods);
+    for (size_t index = 0; index < names.count; index++)
+        methods[index] = (db_method){names.items[index], NULL, numbered_body(first_body + index)};
+    struct db_description description = {.name = name, .instance_methods = {methods, names.count}};
+    db_class *cls = NULL;
+    assert_ok(db_image_add_class(image, superclass, &description, &cls));
+    test_free(methods);
+    return cls;
+}
+
 db_category *new_category(db_image *image, const char *name, db_class *cls, const char *members)
 {
     struct parsed_members parsed;

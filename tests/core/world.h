@@ -41,6 +41,10 @@ db_class *new_class(db_image *image, const char *name, db_class *superclass, con
 db_category *new_category(db_image *image, const char *name, db_class *cls, const char *members);
 void load(db_image *image);
 
+// A class whose method n has body `first_body` + n.
+db_class *new_numbered_class(db_image *image, const char *name, db_class *superclass, struct db_names names,
+                             size_t first_body);
+
 // Body n returns n. One with a label logs it, and then returns what its action does, if it has one.
 db_imp numbered_body(size_t number);
 db_imp new_body(const char *label);

@@ -46,7 +46,7 @@ typedef struct db_category {
 
 // `gate` may be NULL. Returns NULL when out of memory.
 db_image *db_image_create(const char *name, const struct db_allocation_gate *gate);
-void db_image_destroy(db_image *image);
+void db_image_destroy(db_image *image); // if a runtime holds it, it goes when the runtime does
 const char *db_image_name(const db_image *image);
 
 // Add classes and categories in link order, before the image is loaded. The last argument may be NULL.

@@ -6,7 +6,8 @@
 // A zeroed instance with one reference, or NULL when out of memory.
 db_object *db_object_create(db_class *cls);
 
-// The instance variables that `cls`, the object's class or a superclass, declares.
+// The instance variables that `cls`, the object's class or a superclass, declares. NULL if the object is
+// not an instance, or has no room for them.
 void *db_object_variables(db_object *object, const db_class *cls);
 
 // object_setClass, while no other thread uses the object. The new class must fit in the object.

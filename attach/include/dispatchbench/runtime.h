@@ -5,7 +5,7 @@
 #include <dispatchbench/image.h>
 
 struct db_runtime_options {
-    const db_strategy *strategy; // NULL for `tuned`
+    const db_strategy *strategy; // NULL for `tuned`, but see db_strategy_named
     db_policy policy;
     db_imp forward_handler; // gets the sends that nothing answers
     struct db_allocation_gate gate;

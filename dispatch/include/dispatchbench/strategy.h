@@ -65,6 +65,7 @@ struct db_strategy {
     void (*compute_empty_cache)(uintptr_t words[2]); // the same, for words that are not constants
 
     // The entry points. DB_DEFINE_ENTRY_POINTS makes them from one probe, or they can be written out.
+    // Until they miss they must not block. They check nothing; see db_thread_register before calling one.
     db_imp (*lookup)(db_object *receiver, db_selector selector);
     db_imp send; // objc_msgSend: looks up and jumps to the body
     db_imp (*cached)(const db_class *cls, db_selector selector, size_t *probes);
@@ -96,7 +97,9 @@ struct db_strategy {
     const struct db_selector_hooks *selectors; // needs its own search_class
 };
 
-// The built-in strategies, ended by NULL, and one of them by name or NULL.
+// The built-in strategies, ended by NULL, and one of them by name or NULL. So that a mistyped name is not
+// taken for the default, after a NULL this thread's next db_runtime_create that has options, but no strategy
+// in them, fails with DB_UNKNOWN_STRATEGY.
 extern const db_strategy *const db_strategies[];
 const db_strategy *db_strategy_named(const char *name);
 

@@ -19,7 +19,8 @@ typedef enum db_status {
     DB_SUPERCLASS_CYCLE,
     DB_CATEGORY_HAS_VARIABLES,
     DB_METHOD_EXISTS,
-    DB_UNRECOGNIZED_SELECTOR
+    DB_UNRECOGNIZED_SELECTOR,
+    DB_UNKNOWN_STRATEGY
 } db_status;
 
 const char *db_status_text(db_status status);
