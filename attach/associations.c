@@ -34,10 +34,9 @@ static db_status acquire(db_object **value, db_association_policy policy)
     return status == DB_OK && !copy ? DB_NO_MEMORY : status;
 }
 
-// 680 keeps an owner's emptied table until the owner goes.
 static void drop_if_empty(struct db_full_runtime *full, union db_map_value *owned)
 {
-    if (owned->map.count || db_follows_680(&full->dispatch))
+    if (owned->map.count || full->dispatch.traits.keeps_empty_association_tables)
         return;
     db_map_release(&full->object_heap, &owned->map);
     db_map_remove(&full->associations, owned);
@@ -141,8 +140,7 @@ void db_associations_remove(db_object *owner)
         db_map_remove(&full->associations, owned);
     pthread_mutex_unlock(&full->object_lock);
 
-    // 680 keeps them in an ordered tree.
-    if (values.count > 1 && db_follows_680(&full->dispatch))
+    if (values.count > 1 && full->dispatch.traits.releases_associations_by_key)
         qsort(values.slots, values.capacity, sizeof *values.slots, by_ascending_key);
     for (uint32_t index = 0; index < values.capacity; index++)
         release_value(values.slots[index].value);

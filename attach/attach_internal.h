@@ -2,8 +2,8 @@
 #pragma once
 
 #include "internal.h"
+#include "pointer_array.h"
 #include "pointer_map.h"
-#include "vector.h"
 
 #include <dispatchbench/dispatchbench.h>
 
@@ -11,8 +11,8 @@ struct db_image {
     const char *name;
     db_heap heap;
     struct db_arena class_arena, list_arena; // apart, as a binary's writable and constant data are
-    struct db_vector classes, categories;
-    struct db_vector load_classes, load_categories; // those with +load
+    struct db_pointer_array classes, categories;
+    struct db_pointer_array load_classes, load_categories; // those with +load
     db_selector *references;
     size_t reference_count;
 
@@ -30,7 +30,7 @@ struct db_class_table {
 };
 
 struct db_load_queue {
-    struct db_vector items; // pairs: a class or category, then its +load
+    struct db_pointer_array items; // pairs: a class or category, then its +load
     size_t called;
 };
 
@@ -55,6 +55,14 @@ struct db_full_runtime {
 DB_INLINE struct db_full_runtime *db_full(db_runtime *runtime)
 {
     return (struct db_full_runtime *)runtime;
+}
+
+DB_INLINE bool db_holds_kind(const db_class *cls, enum db_list_kind kind)
+{
+    if (!cls->is_metaclass || kind == DB_METHODS)
+        return true;
+    const struct db_traits *traits = &cls->runtime->traits;
+    return kind == DB_PROPERTIES ? traits->has_class_properties : traits->gives_protocols_to_metaclass;
 }
 
 // attach_lists.c: undoes an attach, with no allocation.

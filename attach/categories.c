@@ -5,18 +5,16 @@ enum {
     ATTACH_BUFSIZ = 64
 };
 
-// 680 has no class properties, and gives protocols to the metaclass too. 951 is the other way round.
 static void *list_for(const db_class *cls, const db_category *category, enum db_list_kind kind)
 {
-    if (cls->is_metaclass && kind == (db_follows_680(cls->runtime) ? DB_PROPERTIES : DB_PROTOCOLS))
+    if (!db_holds_kind(cls, kind))
         return NULL;
     return category->lists[cls->is_metaclass][kind];
 }
 
 static bool concerns(const db_class *cls, const db_category *category)
 {
-    // 951 takes a category with protocols to the metaclass, although it then adds none.
-    if (cls->runtime->hooks.rules == DB_RULES_951 && category->lists[0][DB_PROTOCOLS])
+    if (cls->runtime->traits.extends_metaclass_for_protocols && category->lists[0][DB_PROTOCOLS])
         return true;
     return list_for(cls, category, DB_METHODS) || list_for(cls, category, DB_PROPERTIES) ||
            list_for(cls, category, DB_PROTOCOLS);

@@ -30,10 +30,10 @@ void db_image_destroy(db_image *image)
     db_heap heap = image->heap;
     db_arena_release(&heap, &image->class_arena);
     db_arena_release(&heap, &image->list_arena);
-    db_vector_release(&heap, &image->classes);
-    db_vector_release(&heap, &image->categories);
-    db_vector_release(&heap, &image->load_classes);
-    db_vector_release(&heap, &image->load_categories);
+    db_array_release(&heap, &image->classes);
+    db_array_release(&heap, &image->categories);
+    db_array_release(&heap, &image->load_classes);
+    db_array_release(&heap, &image->load_categories);
     db_free(&heap, image, sizeof *image);
 }
 
@@ -110,7 +110,8 @@ static bool may_add(const db_image *image, const db_class *related, const struct
 
 // Copies a description's lists, and makes room for one more entry in `all` and, if needed, in `loading`.
 static db_status copy_members(db_image *image, const struct db_description *description,
-                              struct db_vector *all, struct db_vector *loading, db_category *members)
+                              struct db_pointer_array *all, struct db_pointer_array *loading,
+                              db_category *members)
 {
     *members = (db_category){.name = description->name};
     if (!copy_methods(image, description->class_methods, &members->lists[1][DB_METHODS]) ||
@@ -120,13 +121,13 @@ static db_status copy_members(db_image *image, const struct db_description *desc
         !copy_names(image, description->protocols, &members->lists[0][DB_PROTOCOLS]))
         return DB_NO_MEMORY;
     members->has_load = db_imp_named(members->lists[1][DB_METHODS], "load") != NULL;
-    return db_vector_reserve(&image->heap, all, 1) &&
-                   db_vector_reserve(&image->heap, loading, members->has_load)
+    return db_array_reserve(&image->heap, all, 1) &&
+                   db_array_reserve(&image->heap, loading, members->has_load)
                ? DB_OK
                : DB_NO_MEMORY;
 }
 
-static void enlist(struct db_vector *all, struct db_vector *loading, void *item, bool has_load)
+static void enlist(struct db_pointer_array *all, struct db_pointer_array *loading, void *item, bool has_load)
 {
     all->items[all->count++] = item;
     if (has_load)

@@ -75,10 +75,8 @@ static db_status list_names(db_class *cls, enum db_list_kind kind, const char **
     db_status status = start_listing(cls, names, capacity, count);
     if (status != DB_OK)
         return status;
-    // 680 has no class properties.
-    bool unsupported = kind == DB_PROPERTIES && cls->is_metaclass && db_follows_680(cls->runtime);
     struct db_lists lists = db_class_lists(cls, kind);
-    for (size_t index = 0; !unsupported && index < lists.count; index++) {
+    for (size_t index = 0; db_holds_kind(cls, kind) && index < lists.count; index++) {
         const db_name_list *list = lists.items[index];
         for (size_t entry = 0; entry < list->count; entry++, ++*count)
             if (*count < capacity)

@@ -5,7 +5,7 @@
 static db_status enqueue(db_runtime *runtime, struct db_load_queue *queue, void *owner,
                          const db_method_list *class_methods)
 {
-    if (!db_vector_reserve(&runtime->head.heap, &queue->items, 2))
+    if (!db_array_reserve(&runtime->head.heap, &queue->items, 2))
         return DB_NO_MEMORY;
     queue->items.items[queue->items.count++] = owner;
     queue->items.items[queue->items.count++] = (void *)(uintptr_t)db_imp_named(class_methods, "load");

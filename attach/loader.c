@@ -31,7 +31,7 @@ static size_t mark_categories(struct batch batch, bool mark)
 {
     size_t changed = 0;
     for (size_t index = 0; index < batch.count; index++) {
-        const struct db_vector *categories = &batch.images[index]->categories;
+        const struct db_pointer_array *categories = &batch.images[index]->categories;
         for (size_t item = 0; item < categories->count; item++) {
             db_category *category = categories->items[item];
             changed += category->marked != mark;
@@ -104,7 +104,7 @@ static db_status link_class(db_runtime *runtime, db_class *cls)
 }
 
 // A launch meets each class cold: its name, and the class and metaclass that it must write.
-DB_INLINE void prefetch_class(const struct db_vector *classes, size_t index)
+DB_INLINE void prefetch_class(const struct db_pointer_array *classes, size_t index)
 {
     if (index >= classes->count)
         return;
@@ -203,7 +203,7 @@ static db_status realize_nonlazy_classes(struct batch batch)
 {
     db_status status = DB_OK;
     for (size_t index = 0; index < batch.count; index++) {
-        const struct db_vector *classes = &batch.images[index]->load_classes;
+        const struct db_pointer_array *classes = &batch.images[index]->load_classes;
         for (size_t item = 0; status == DB_OK && item < classes->count; item++)
             status = db_realize(classes->items[item]);
     }
@@ -228,7 +228,7 @@ static db_status add_categories(struct batch batch)
     for (size_t index = 0; batch.order && status == DB_OK && index < batch.order->count; index++)
         status = add_category(batch.runtime, batch.order->items[index]);
     for (size_t index = 0; !batch.order && index < batch.count; index++) {
-        const struct db_vector *categories = &batch.images[index]->categories;
+        const struct db_pointer_array *categories = &batch.images[index]->categories;
         for (size_t item = 0; status == DB_OK && item < categories->count; item++)
             status = add_category(batch.runtime, categories->items[item]);
     }
@@ -237,9 +237,8 @@ static db_status add_categories(struct batch batch)
 
 static db_status map_images(struct batch batch)
 {
-    // A class with +load that is realized before the categories are read gets them one at a time. 951 avoids
-    // that for late images.
-    bool classes_first = db_follows_680(batch.runtime) || !db_full(batch.runtime)->launched;
+    bool classes_first =
+        batch.runtime->traits.realizes_before_late_categories || !db_full(batch.runtime)->launched;
     db_status status = adopt_images(batch);
     if (status == DB_OK)
         status = register_references(batch);

@@ -32,7 +32,7 @@ db_status db_append_method(db_class *cls, db_selector selector, db_imp imp, cons
     if (!list)
         return DB_NO_MEMORY;
     list->count = 1;
-    list->flags = DB_LIST_OWNED | (db_models_objc4(runtime) ? DB_LIST_PREPARED : 0);
+    list->flags = DB_LIST_OWNED | (runtime->traits.adds_methods_prepared ? DB_LIST_PREPARED : 0);
     list->methods[0] = (db_method){runtime->hooks.selectors->name(runtime, selector), NULL, imp};
 
     char *copy = types ? db_allocate(heap, strlen(types) + 1) : NULL;

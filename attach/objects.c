@@ -108,8 +108,8 @@ void db_release(db_object *object)
 
 bool db_pool_retain(db_pool *pool, db_object *object)
 {
-    struct db_vector objects = {pool->objects, pool->count, pool->capacity};
-    if (!db_vector_reserve(&db_full(object->isa->runtime)->object_heap, &objects, 1))
+    struct db_pointer_array objects = {pool->objects, pool->count, pool->capacity};
+    if (!db_array_reserve(&db_full(object->isa->runtime)->object_heap, &objects, 1))
         return false;
     objects.items[objects.count++] = db_retain(object);
     *pool = (db_pool){objects.items, objects.count, objects.capacity};
@@ -124,7 +124,7 @@ void db_pool_drain(db_pool *pool)
     while (pool->count)
         db_release(pool->objects[--pool->count]);
     pthread_mutex_lock(&full->object_lock);
-    db_vector_release(&full->object_heap, &(struct db_vector){pool->objects, 0, pool->capacity});
+    db_array_release(&full->object_heap, &(struct db_pointer_array){pool->objects, 0, pool->capacity});
     pthread_mutex_unlock(&full->object_lock);
     *pool = (db_pool){0};
 }

@@ -3,27 +3,22 @@
 
 #include <string.h>
 
-// The models allocate what objc4 does: 680 one class_rw_t that holds the list arrays, and 951 a smaller one
-// with a class_rw_ext_t on demand. The other strategies take just what they need from an arena.
 enum {
-    CLASS_RW_680_BYTES = 64,
-    CLASS_RW_951_BYTES = 32,
-    CLASS_RW_EXT_951_BYTES = 48,
     VARIABLE_ALIGNMENT = 16
 };
-_Static_assert(sizeof(struct db_class_state) == CLASS_RW_951_BYTES, "the state stands for class_rw_t");
 
-static size_t model_state_bytes(const db_runtime *runtime)
-{
-    return db_follows_680(runtime) ? CLASS_RW_680_BYTES : CLASS_RW_951_BYTES;
-}
-
-static void *allocate_state(db_runtime *runtime, size_t model_bytes, size_t needed_bytes)
+static void *allocate_state(db_runtime *runtime, size_t bytes)
 {
     db_heap *heap = &runtime->head.heap;
-    if (db_models_objc4(runtime))
-        return db_allocate_zeroed(heap, model_bytes);
-    return db_arena_allocate(heap, &runtime->small_blocks.arena, needed_bytes, sizeof(void *));
+    if (runtime->traits.pools_small_blocks)
+        return db_arena_allocate(heap, &runtime->small_blocks.arena, bytes, sizeof(void *));
+    return db_allocate_zeroed(heap, bytes);
+}
+
+static void free_state(db_runtime *runtime, void *block, size_t bytes)
+{
+    if (!runtime->traits.pools_small_blocks)
+        db_free(&runtime->head.heap, block, bytes);
 }
 
 bool db_ensure_attached_lists(db_class *cls)
@@ -31,9 +26,10 @@ bool db_ensure_attached_lists(db_class *cls)
     struct db_class_state *state = cls->state;
     if (state->attached)
         return true;
-    state->attached = db_follows_680(cls->runtime)
+    db_runtime *runtime = cls->runtime;
+    state->attached = runtime->traits.state_holds_lists
                           ? (void *)(state + 1)
-                          : allocate_state(cls->runtime, CLASS_RW_EXT_951_BYTES, sizeof cls->base);
+                          : allocate_state(runtime, runtime->traits.extension_bytes);
     if (state->attached)
         memcpy(state->attached, cls->base, sizeof cls->base);
     return state->attached != NULL;
@@ -48,10 +44,9 @@ void db_release_class_state(db_class *cls)
     db_release_added_methods(cls);
     for (enum db_list_kind kind = 0; state->attached && kind < DB_LIST_KINDS; kind++)
         db_list_array_release(&runtime->head.heap, &state->attached[kind]);
-    if (runtime->hooks.rules == DB_RULES_951)
-        db_free(&runtime->head.heap, state->attached, CLASS_RW_EXT_951_BYTES);
-    if (db_models_objc4(runtime))
-        db_free(&runtime->head.heap, state, model_state_bytes(runtime));
+    if (!runtime->traits.state_holds_lists)
+        free_state(runtime, state->attached, runtime->traits.extension_bytes);
+    free_state(runtime, state, runtime->traits.state_bytes);
     cls->state = NULL;
 }
 
@@ -72,7 +67,7 @@ static db_status build_state(db_class *cls, struct db_lists categories)
 {
     db_runtime *runtime = cls->runtime;
     db_method_list *base = cls->base[DB_METHODS].word;
-    cls->state = allocate_state(runtime, model_state_bytes(runtime), sizeof *cls->state);
+    cls->state = allocate_state(runtime, runtime->traits.state_bytes);
     if (!cls->state || (base && !db_prepare_list(runtime, base)))
         return DB_NO_MEMORY;
     if (cls->is_metaclass && !db_instance_side(cls)->superclass && lacks_initialize(cls)) {

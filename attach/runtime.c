@@ -110,8 +110,8 @@ uint64_t db_runtime_destroy(db_runtime *runtime)
 
     db_class_table_release(heap, &full->classes);
     db_map_release(heap, &full->unattached);
-    db_vector_release(heap, &full->class_loads.items);
-    db_vector_release(heap, &full->category_loads.items);
+    db_array_release(heap, &full->class_loads.items);
+    db_array_release(heap, &full->category_loads.items);
     pthread_mutex_destroy(&full->load_lock);
     pthread_mutex_destroy(&full->object_lock);
 

@@ -3,6 +3,7 @@
 
 #include "block_pool.h"
 #include "name_set.h"
+#include "traits.h"
 
 #include <dispatchbench/strategy.h>
 #include <pthread.h>
@@ -30,9 +31,10 @@ struct db_garbage {
 struct db_runtime {
     struct db_runtime_head head;
     db_strategy hooks; // the strategy, with its defaults filled in
+    struct db_traits traits;
 
-    // objc4-680 searches under the read side of `shared_lock` and fills under `lock`. Everything else uses
-    // `lock` alone.
+    // Parallel searches take the read side of `shared_lock`, and fill under `lock`. Otherwise `lock` is the
+    // only one.
     pthread_mutex_t lock;
     pthread_rwlock_t shared_lock;
 
@@ -51,26 +53,16 @@ struct db_runtime {
     pthread_cond_t initialized;
 
     struct db_garbage garbage;
-    struct db_block_pool small_blocks; // the models call the allocator instead, as objc4 does
+    struct db_block_pool small_blocks;
 };
 
 // runtime_state.c. Closing is safe after a failed opening.
 db_status db_runtime_open(db_runtime *runtime, const db_strategy *strategy);
 void db_runtime_close(db_runtime *runtime);
 
-DB_INLINE bool db_follows_680(const db_runtime *runtime)
-{
-    return runtime->hooks.rules == DB_RULES_680;
-}
-
-DB_INLINE bool db_models_objc4(const db_runtime *runtime)
-{
-    return runtime->hooks.rules != DB_RULES_DEFAULT;
-}
-
 DB_INLINE void db_lock(db_runtime *runtime)
 {
-    if (db_follows_680(runtime))
+    if (runtime->traits.searches_in_parallel)
         pthread_rwlock_wrlock(&runtime->shared_lock);
     else
         pthread_mutex_lock(&runtime->lock);
@@ -78,7 +70,7 @@ DB_INLINE void db_lock(db_runtime *runtime)
 
 DB_INLINE void db_lock_for_search(db_runtime *runtime)
 {
-    if (db_follows_680(runtime))
+    if (runtime->traits.searches_in_parallel)
         pthread_rwlock_rdlock(&runtime->shared_lock);
     else
         pthread_mutex_lock(&runtime->lock);
@@ -86,7 +78,7 @@ DB_INLINE void db_lock_for_search(db_runtime *runtime)
 
 DB_INLINE void db_unlock(db_runtime *runtime)
 {
-    if (db_follows_680(runtime))
+    if (runtime->traits.searches_in_parallel)
         pthread_rwlock_unlock(&runtime->shared_lock);
     else
         pthread_mutex_unlock(&runtime->lock);
@@ -108,11 +100,11 @@ db_imp db_lookup_quietly(db_class *cls, db_selector selector, bool resolve);
 // selectors.c
 bool db_register_known_selectors(db_runtime *runtime, size_t expected);
 
-// lists.c
+// method_lists.c
 bool db_prepare_list(db_runtime *runtime, db_method_list *list);
 db_method *db_scan_class(db_class *cls, db_selector selector);
 
-// classes.c
+// class_tree.c
 void db_link_class(db_class *cls);
 void db_unlink_class(db_class *cls);
 

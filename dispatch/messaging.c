@@ -35,14 +35,14 @@ uintptr_t db_invalid_method(db_object *self, db_selector selector, uintptr_t arg
 static db_status make_ready(db_class *cls, bool initialize)
 {
     db_runtime *runtime = cls->runtime;
-    if (db_follows_680(runtime)) {
+    if (runtime->traits.searches_in_parallel) {
         db_unlock(runtime);
         db_lock(runtime);
     }
     db_status status = cls->state ? DB_OK : runtime->realize(cls);
     if (status == DB_OK && initialize)
         db_initialize(cls);
-    if (db_follows_680(runtime)) {
+    if (runtime->traits.searches_in_parallel) {
         db_unlock(runtime);
         db_lock_for_search(runtime);
     }
@@ -76,11 +76,11 @@ DB_INLINE void fill_cache(db_runtime *runtime, db_class *cls, db_selector select
 {
     if (!runtime->hooks.fill)
         return;
-    if (db_follows_680(runtime))
+    if (runtime->traits.searches_in_parallel)
         pthread_mutex_lock(&runtime->lock);
     runtime->hooks.fill(cls, selector, imp);
     DB_OBSERVE(runtime, DB_EVENT_CACHE_FILLED, .cls = cls, .selector = selector, .imp = imp);
-    if (db_follows_680(runtime))
+    if (runtime->traits.searches_in_parallel)
         pthread_mutex_unlock(&runtime->lock);
 }
 
@@ -103,8 +103,8 @@ static db_imp search_beside_fills(db_class *cls, db_selector selector)
 
 DB_INLINE db_imp search(db_runtime *runtime, db_class *cls, db_selector selector)
 {
-    return db_follows_680(runtime) ? search_beside_fills(cls, selector)
-                                   : runtime->hooks.search_chain(cls, selector);
+    return runtime->traits.searches_in_parallel ? search_beside_fills(cls, selector)
+                                                : runtime->hooks.search_chain(cls, selector);
 }
 
 static db_imp lookup_uncached(db_class *cls, db_selector selector, unsigned steps)
@@ -119,10 +119,10 @@ static db_imp lookup_uncached(db_class *cls, db_selector selector, unsigned step
             db_unlock(runtime);
             return db_no_memory_method;
         }
-        may_fill = runtime->hooks.rules != DB_RULES_951 && db_is_initialized(cls);
+        may_fill = !runtime->traits.leaves_first_send_uncached && db_is_initialized(cls);
     }
 
-    db_imp imp = db_follows_680(runtime) ? db_cached(cls, selector, NULL) : NULL;
+    db_imp imp = runtime->traits.probes_again_when_locked ? db_cached(cls, selector, NULL) : NULL;
     if (!imp) {
         imp = search(runtime, cls, selector);
         if (DB_UNLIKELY(imp == db_forward) && (steps & RESOLVE)) {

@@ -5,7 +5,7 @@
 // follows the name. Like strlen, it reads past the end but never into another page.
 #pragma once
 
-#include "vectors.h"
+#include "simd.h"
 
 enum {
     HASH_BLOCK_BYTES = 48,

@@ -9,10 +9,9 @@ enum {
     BATCH = 32
 };
 
-// 680's NXMapTable keeps a value beside each key; 951's DenseSet keeps keys alone.
-DB_INLINE size_t words_per_slot(enum db_rules rules)
+DB_INLINE size_t words_per_slot(enum db_name_table kind)
 {
-    return rules == DB_RULES_680 ? 2 : 1;
+    return kind == DB_NX_MAP_TABLE ? 2 : 1;
 }
 
 // Up to 8 bytes of a name, the first in the lowest bits.
@@ -29,7 +28,7 @@ DB_INLINE uint64_t load_bytes(const char *bytes, size_t count)
 }
 
 // Eight rounds of h = 257h + byte, with no round waiting for the one before.
-DB_INLINE uint32_t mix_951(uint32_t hash, uint64_t word)
+DB_INLINE uint32_t mix_dense(uint32_t hash, uint64_t word)
 {
     const uint32_t two_rounds = 257 * 257, four_rounds = two_rounds * two_rounds;
     const uint64_t lanes = 0x000000FF000000FF;
@@ -41,18 +40,18 @@ DB_INLINE uint32_t mix_951(uint32_t hash, uint64_t word)
 }
 
 // Zero bytes in front change nothing, so the odd bytes go first, and the rest are whole words.
-DB_INLINE uint32_t hash_951(const char *name, size_t length)
+DB_INLINE uint32_t dense_set_hash(const char *name, size_t length)
 {
     size_t odd = length % 8;
     uint64_t first = length < 8 ? load_bytes(name, length) : load_bytes(name, 8);
-    uint32_t hash = mix_951(0, first << 8 << 8 * (7 - odd));
+    uint32_t hash = mix_dense(0, first << 8 << 8 * (7 - odd));
     for (size_t at = odd; at < length; at += 8)
-        hash = mix_951(hash, load_bytes(name + at, 8));
+        hash = mix_dense(hash, load_bytes(name + at, 8));
     return hash;
 }
 
 // Each byte is xored into one of four positions, in rotation.
-DB_INLINE uint32_t hash_680(const char *name, size_t length)
+DB_INLINE uint32_t map_table_hash(const char *name, size_t length)
 {
     uint64_t hash =
         length < 8 ? load_bytes(name, length) : load_bytes(name + length - 8, 8) >> 8 >> 8 * (7 - length % 8);
@@ -61,48 +60,49 @@ DB_INLINE uint32_t hash_680(const char *name, size_t length)
     return (uint32_t)(hash ^ hash >> 32);
 }
 
-DB_INLINE size_t hash_name(enum db_rules rules, const char *name)
+DB_INLINE size_t hash_name(enum db_name_table kind, const char *name)
 {
-    if (rules == DB_RULES_DEFAULT)
+    if (kind == DB_PLAIN_NAME_TABLE)
         return db_name_hash(name);
-    uint32_t hash = rules == DB_RULES_951 ? hash_951(name, strlen(name)) : hash_680(name, strlen(name));
+    uint32_t hash =
+        kind == DB_DENSE_SET ? dense_set_hash(name, strlen(name)) : map_table_hash(name, strlen(name));
     // Neither hash has good low bits, and the models should not lose by that.
     return (hash * UINT64_C(0x9E3779B97F4A7C15)) >> 32;
 }
 
-DB_INLINE const char **slot_at(const struct db_name_set *set, enum db_rules rules, size_t index)
+DB_INLINE const char **slot_at(const struct db_name_set *set, enum db_name_table kind, size_t index)
 {
-    return &set->slots[(index & (set->capacity - 1)) * words_per_slot(rules)];
+    return &set->slots[(index & (set->capacity - 1)) * words_per_slot(kind)];
 }
 
 // The slot that holds the name, or the empty one where it belongs.
-DB_INLINE const char **find_hashed(const struct db_name_set *set, enum db_rules rules, const char *name,
+DB_INLINE const char **find_hashed(const struct db_name_set *set, enum db_name_table kind, const char *name,
                                    size_t hash)
 {
     for (size_t index = hash, step = 1;; index += step++) {
-        const char **slot = slot_at(set, rules, index);
+        const char **slot = slot_at(set, kind, index);
         if (!*slot || *slot == name || strcmp(*slot, name) == 0)
             return slot;
     }
 }
 
-DB_INLINE const char **find_slot(const struct db_name_set *set, enum db_rules rules, const char *name)
+DB_INLINE const char **find_slot(const struct db_name_set *set, enum db_name_table kind, const char *name)
 {
-    return find_hashed(set, rules, name, hash_name(rules, name));
+    return find_hashed(set, kind, name, hash_name(kind, name));
 }
 
 // For a name known to be absent, which need not be compared with those on the way.
 static const char **free_slot(const struct db_name_set *set, const char *name)
 {
-    size_t index = hash_name(set->rules, name);
-    for (size_t step = 1; *slot_at(set, set->rules, index);)
+    size_t index = hash_name(set->kind, name);
+    for (size_t step = 1; *slot_at(set, set->kind, index);)
         index += step++;
-    return slot_at(set, set->rules, index);
+    return slot_at(set, set->kind, index);
 }
 
 static size_t table_bytes(const struct db_name_set *set)
 {
-    return set->capacity * words_per_slot(set->rules) * sizeof *set->slots;
+    return set->capacity * words_per_slot(set->kind) * sizeof *set->slots;
 }
 
 static bool has_room(size_t capacity, size_t count)
@@ -114,7 +114,7 @@ bool db_name_set_reserve(db_heap *heap, struct db_name_set *set, size_t count)
 {
     if (set->slots && has_room(set->capacity, count))
         return true;
-    struct db_name_set grown = {.count = set->count, .capacity = FIRST_CAPACITY, .rules = set->rules};
+    struct db_name_set grown = {.count = set->count, .capacity = FIRST_CAPACITY, .kind = set->kind};
     while (!has_room(grown.capacity, count))
         grown.capacity *= 2;
     // Written now, as objc4's tables are: a page from calloc would fault once when probed and again when
@@ -124,7 +124,7 @@ bool db_name_set_reserve(db_heap *heap, struct db_name_set *set, size_t count)
         return false;
     memset(grown.slots, 0, table_bytes(&grown));
     for (size_t index = 0; set->slots && index < set->capacity; index++) {
-        const char *name = set->slots[index * words_per_slot(set->rules)];
+        const char *name = set->slots[index * words_per_slot(set->kind)];
         if (name)
             *free_slot(&grown, name) = name;
     }
@@ -135,18 +135,18 @@ bool db_name_set_reserve(db_heap *heap, struct db_name_set *set, size_t count)
 
 const char *db_name_set_find(const struct db_name_set *set, const char *name)
 {
-    return set->slots ? *find_slot(set, set->rules, name) : NULL;
+    return set->slots ? *find_slot(set, set->kind, name) : NULL;
 }
 
-DB_INLINE bool unique_name(db_heap *heap, struct db_name_set *set, enum db_rules rules, char *address,
+DB_INLINE bool unique_name(db_heap *heap, struct db_name_set *set, enum db_name_table kind, char *address,
                            const char *name, size_t hash)
 {
-    const char **slot = find_hashed(set, rules, name, hash);
+    const char **slot = find_hashed(set, kind, name, hash);
     if (!*slot) {
         if (DB_UNLIKELY(!has_room(set->capacity, set->count + 1))) {
             if (!db_name_set_reserve(heap, set, set->count + 1))
                 return false;
-            slot = find_hashed(set, rules, name, hash);
+            slot = find_hashed(set, kind, name, hash);
         }
         *slot = name;
         set->count++;
@@ -156,7 +156,7 @@ DB_INLINE bool unique_name(db_heap *heap, struct db_name_set *set, enum db_rules
 }
 
 // Works in batches, so that the cache misses of the names, of their slots and of the names in those overlap.
-DB_INLINE bool unique_names(db_heap *heap, struct db_name_set *set, enum db_rules rules, char *address,
+DB_INLINE bool unique_names(db_heap *heap, struct db_name_set *set, enum db_name_table kind, char *address,
                             size_t count, size_t stride)
 {
     for (size_t size; (size = count < BATCH ? count : BATCH); count -= size) {
@@ -167,13 +167,13 @@ DB_INLINE bool unique_names(db_heap *heap, struct db_name_set *set, enum db_rule
             __builtin_prefetch(names[index]);
         }
         for (size_t index = 0; index < size; index++) {
-            hashes[index] = hash_name(rules, names[index]);
-            __builtin_prefetch(slot_at(set, rules, hashes[index]));
+            hashes[index] = hash_name(kind, names[index]);
+            __builtin_prefetch(slot_at(set, kind, hashes[index]));
         }
         for (size_t index = 0; index < size; index++)
-            __builtin_prefetch(*slot_at(set, rules, hashes[index]));
+            __builtin_prefetch(*slot_at(set, kind, hashes[index]));
         for (size_t index = 0; index < size; index++, address += stride)
-            if (!unique_name(heap, set, rules, address, names[index], hashes[index]))
+            if (!unique_name(heap, set, kind, address, names[index], hashes[index]))
                 return false;
     }
     return true;
@@ -183,11 +183,11 @@ bool db_name_set_unique(db_heap *heap, struct db_name_set *set, void *addresses,
 {
     if (!set->slots && !db_name_set_reserve(heap, set, count))
         return false;
-    if (set->rules == DB_RULES_680)
-        return unique_names(heap, set, DB_RULES_680, addresses, count, stride);
-    if (set->rules == DB_RULES_951)
-        return unique_names(heap, set, DB_RULES_951, addresses, count, stride);
-    return unique_names(heap, set, DB_RULES_DEFAULT, addresses, count, stride);
+    if (set->kind == DB_NX_MAP_TABLE)
+        return unique_names(heap, set, DB_NX_MAP_TABLE, addresses, count, stride);
+    if (set->kind == DB_DENSE_SET)
+        return unique_names(heap, set, DB_DENSE_SET, addresses, count, stride);
+    return unique_names(heap, set, DB_PLAIN_NAME_TABLE, addresses, count, stride);
 }
 
 void db_name_set_release(db_heap *heap, struct db_name_set *set)

@@ -1,13 +1,13 @@
 // objc4's namedSelectors: a set of names in which the first address seen for a name stands for it.
-// The rules choose the hash and the slot size. Ready for use when zeroed, given its rules.
+// Ready for use when zeroed, given its kind.
 #pragma once
 
-#include <dispatchbench/strategy.h>
+#include "traits.h"
 
 struct db_name_set {
     const char **slots;
     size_t count, capacity;
-    enum db_rules rules;
+    enum db_name_table kind;
 };
 
 bool db_name_set_reserve(db_heap *heap, struct db_name_set *set, size_t count);

@@ -48,10 +48,10 @@ static bool reserve_slots(db_runtime *runtime, size_t count)
 
 static void free_block(db_runtime *runtime, void *block, size_t bytes)
 {
-    if (db_models_objc4(runtime))
-        db_free(&runtime->head.heap, block, bytes);
-    else
+    if (runtime->traits.pools_small_blocks)
         db_block_pool_free(&runtime->head.heap, &runtime->small_blocks, block, bytes);
+    else
+        db_free(&runtime->head.heap, block, bytes);
 }
 
 static void free_oldest(db_runtime *runtime, size_t count)
@@ -133,9 +133,9 @@ void *db_shared_allocate(db_runtime *runtime, size_t bytes)
     struct db_garbage *garbage = &runtime->garbage;
     if (garbage->threads && !reserve_slots(runtime, garbage->count + garbage->live_blocks + 1))
         return NULL;
-    void *block = db_models_objc4(runtime)
-                      ? db_allocate_zeroed(&runtime->head.heap, bytes)
-                      : db_block_pool_allocate(&runtime->head.heap, &runtime->small_blocks, bytes);
+    void *block = runtime->traits.pools_small_blocks
+                      ? db_block_pool_allocate(&runtime->head.heap, &runtime->small_blocks, bytes)
+                      : db_allocate_zeroed(&runtime->head.heap, bytes);
     garbage->live_blocks += block != NULL;
     return block;
 }
@@ -146,7 +146,7 @@ void db_shared_retire(db_runtime *runtime, void *block, size_t bytes)
     if (!block)
         return;
     garbage->live_blocks--;
-    bool batched = db_models_objc4(runtime) || db_has_other_readers();
+    bool batched = runtime->traits.batches_garbage || db_has_other_readers();
     if (!batched && !garbage->threads) {
         free_block(runtime, block, bytes);
     } else if (!reserve_slots(runtime, garbage->count + 1)) {

@@ -54,7 +54,8 @@ db_status db_runtime_open(db_runtime *runtime, const db_strategy *strategy)
     runtime->head.strategy = strategy;
     runtime->hooks = *strategy;
     fill_in_defaults(&runtime->hooks);
-    runtime->selectors.rules = strategy->rules;
+    runtime->traits = db_traits_of(strategy);
+    runtime->selectors.kind = runtime->traits.name_table;
     return DB_OK;
 }
 

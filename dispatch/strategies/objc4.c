@@ -20,7 +20,8 @@ DB_INLINE db_method *search_class_951(db_class *cls, db_selector selector)
     return db_search_lists(cls, selector, search_list_951);
 }
 
-DB_INLINE bool holds_old_answer(enum variant variant, const db_class *cls, const struct db_change *change)
+DB_INLINE bool holds_old_answer(const struct variant *variant, const db_class *cls,
+                                const struct db_change *change)
 {
     for (size_t index = 0; index < change->method_count; index++) {
         const struct db_changed_method *changed = &change->methods[index];
@@ -33,10 +34,10 @@ DB_INLINE bool holds_old_answer(enum variant variant, const db_class *cls, const
     return false;
 }
 
-DB_INLINE void flush_subtree(enum variant variant, db_runtime *runtime, db_class *top,
+DB_INLINE void flush_subtree(const struct variant *variant, db_runtime *runtime, db_class *top,
                              const struct db_change *change)
 {
-    bool selective = variant != OBJC4_680 && change->method_count;
+    bool selective = !variant->erases_on_any_swizzle && change->method_count;
     for (db_class *cls = db_first_class(runtime, top); cls; cls = db_next_class(cls, top)) {
         __builtin_prefetch(cls->state->next_sibling);
         DB_OBSERVE(runtime, DB_EVENT_CLASS_VISITED, .cls = cls);
@@ -45,14 +46,14 @@ DB_INLINE void flush_subtree(enum variant variant, db_runtime *runtime, db_class
     }
 }
 
-DB_INLINE void flush_caches(enum variant variant, db_runtime *runtime, const struct db_change *change)
+DB_INLINE void flush_caches(const struct variant *variant, db_runtime *runtime,
+                            const struct db_change *change)
 {
     // objc4 does not know which class owns a swizzled method.
     db_class *top = change->kind == DB_IMPS_SET ? NULL : change->cls;
     flush_subtree(variant, runtime, top, change);
 
-    // 680 goes on to the isa of anything but a root. For a metaclass, that is every metaclass.
-    if (top && (variant == OBJC4_680 ? top->superclass != NULL : db_changes_metaclass_too(change)))
+    if (top && (variant->flushes_isa_too ? top->superclass != NULL : db_changes_metaclass_too(change)))
         flush_subtree(variant, runtime, top->isa, change);
 }
 
@@ -91,9 +92,9 @@ DB_INLINE void flush_caches(enum variant variant, db_runtime *runtime, const str
         .search_chain = model##_search_chain, .fill = model##_fill, .invalidate = model##_invalidate,        \
         .release_class = model##_release_class, .release = model##_release
 
-DEFINE_HOOKS(objc4_680, OBJC4_680, search_class_by_halves)
-DEFINE_HOOKS(objc4_951, OBJC4_951, search_class_951)
-DEFINE_HOOKS(objc4_951_arm64, OBJC4_951_ARM64, search_class_951)
+DEFINE_HOOKS(objc4_680, &variant_680, search_class_by_halves)
+DEFINE_HOOKS(objc4_951, &variant_951, search_class_951)
+DEFINE_HOOKS(objc4_951_arm64, &variant_951_arm64, search_class_951)
 
 DB_STRATEGY(objc4_680) = {
     .name = "objc4-680",

@@ -8,20 +8,44 @@
 
 #include <dispatchbench/strategy.h>
 
-enum variant {
-    OBJC4_680,
-    OBJC4_951,
-    OBJC4_951_ARM64
+// How the variants differ. Each trait left false is as in 951 on x86-64.
+struct variant {
+    bool imp_comes_first;       // in a bucket
+    bool stores_plain_imp;      // instead of the IMP xor its class
+    bool folds_hash;            // mixes higher bits of the selector into the index
+    bool probes_down;           // and so needs no end marker
+    bool packs_mask;            // into the top of the table's address
+    bool has_marker_past_end;   // instead of in the last bucket
+    bool fills_densely;         // to 7/8, and small tables to the brim, instead of to 3/4
+    bool checks_before_growth;  // that the entry is not there already
+    bool erases_on_any_swizzle; // instead of only the caches that hold the old answer
+    bool flushes_isa_too;       // of anything but a root; for a metaclass, that is every metaclass
+    uint32_t first_capacity, largest_capacity;
 };
+
+static const struct variant variant_680 = {.stores_plain_imp = true,
+                                           .has_marker_past_end = true,
+                                           .checks_before_growth = true,
+                                           .erases_on_any_swizzle = true,
+                                           .flushes_isa_too = true,
+                                           .first_capacity = 4,
+                                           .largest_capacity = 1U << 31};
+static const struct variant variant_951 = {.first_capacity = 4, .largest_capacity = 1U << 16};
+static const struct variant variant_951_arm64 = {.imp_comes_first = true,
+                                                 .folds_hash = true,
+                                                 .probes_down = true,
+                                                 .packs_mask = true,
+                                                 .fills_densely = true,
+                                                 .first_capacity = 2,
+                                                 .largest_capacity = 1U << 16};
 
 enum {
     END_MARKER = 1, // its IMP is the address of the first bucket
     TOMBSTONE = 2,
     SHARED_EMPTY_CAPACITY = 1024,
-    ARM64_MASK_SHIFT = 48
+    PACKED_MASK_SHIFT = 48
 };
 
-// Selector then IMP, or the other way round on arm64.
 struct bucket {
     _Atomic uintptr_t words[2];
 };
@@ -39,30 +63,30 @@ struct model_context {
 
 static struct bucket shared_empty_table[SHARED_EMPTY_CAPACITY + 1];
 
-DB_INLINE _Atomic uintptr_t *selector_word(enum variant variant, struct bucket *bucket)
+DB_INLINE _Atomic uintptr_t *selector_word(const struct variant *variant, struct bucket *bucket)
 {
-    return &bucket->words[variant == OBJC4_951_ARM64];
+    return &bucket->words[variant->imp_comes_first];
 }
 
-DB_INLINE _Atomic uintptr_t *imp_word(enum variant variant, struct bucket *bucket)
+DB_INLINE _Atomic uintptr_t *imp_word(const struct variant *variant, struct bucket *bucket)
 {
-    return &bucket->words[variant != OBJC4_951_ARM64];
+    return &bucket->words[!variant->imp_comes_first];
 }
 
-// 951 stores an IMP xor its class, which is its own inverse.
-DB_INLINE uintptr_t scramble(enum variant variant, const db_class *cls, uintptr_t imp)
+// Its own inverse.
+DB_INLINE uintptr_t scramble(const struct variant *variant, const db_class *cls, uintptr_t imp)
 {
-    return variant == OBJC4_680 ? imp : imp ^ (uintptr_t)cls;
+    return variant->stores_plain_imp ? imp : imp ^ (uintptr_t)cls;
 }
 
-DB_INLINE uint32_t home_index(enum variant variant, db_selector selector, uint32_t mask)
+DB_INLINE uint32_t home_index(const struct variant *variant, db_selector selector, uint32_t mask)
 {
-    return (uint32_t)(variant == OBJC4_951_ARM64 ? selector ^ (selector >> 7) : selector) & mask;
+    return (uint32_t)(variant->folds_hash ? selector ^ (selector >> 7) : selector) & mask;
 }
 
-DB_INLINE uint32_t next_index(enum variant variant, uint32_t index, uint32_t mask)
+DB_INLINE uint32_t next_index(const struct variant *variant, uint32_t index, uint32_t mask)
 {
-    return (variant == OBJC4_951_ARM64 ? index - 1 : index + 1) & mask;
+    return (variant->probes_down ? index - 1 : index + 1) & mask;
 }
 
 DB_INLINE uint32_t capacity_of(struct cache cache)
@@ -70,47 +94,47 @@ DB_INLINE uint32_t capacity_of(struct cache cache)
     return cache.mask ? cache.mask + 1 : 0;
 }
 
-DB_INLINE size_t table_bytes(enum variant variant, uint32_t capacity)
+DB_INLINE size_t table_bytes(const struct variant *variant, uint32_t capacity)
 {
-    return sizeof(struct bucket) * ((size_t)capacity + (variant == OBJC4_680));
+    return sizeof(struct bucket) * ((size_t)capacity + variant->has_marker_past_end);
 }
 
-DB_INLINE uint32_t most_entries(enum variant variant, uint32_t capacity)
+DB_INLINE uint32_t most_entries(const struct variant *variant, uint32_t capacity)
 {
-    if (variant == OBJC4_951_ARM64)
+    if (variant->fills_densely)
         return capacity <= 8 ? capacity : capacity / 8 * 7;
-    return capacity / 4 * 3 - (variant == OBJC4_951);
+    return capacity / 4 * 3 - !variant->has_marker_past_end;
 }
 
-DB_INLINE struct cache unpack_arm64(uintptr_t word)
+DB_INLINE struct cache unpack_mask(uintptr_t word)
 {
-    return (struct cache){(struct bucket *)(word & (((uintptr_t)1 << ARM64_MASK_SHIFT) - 1)),
-                          (uint32_t)(word >> ARM64_MASK_SHIFT), 0};
+    return (struct cache){(struct bucket *)(word & (((uintptr_t)1 << PACKED_MASK_SHIFT) - 1)),
+                          (uint32_t)(word >> PACKED_MASK_SHIFT), 0};
 }
 
-DB_INLINE struct cache load_cache(enum variant variant, const db_class *cls)
+DB_INLINE struct cache load_cache(const struct variant *variant, const db_class *cls)
 {
     uintptr_t sizes = atomic_load_explicit(&cls->cache[1], memory_order_acquire);
     uintptr_t table = atomic_load_explicit(&cls->cache[0], memory_order_acquire);
     struct cache cache = {(struct bucket *)table, (uint32_t)sizes, 0};
-    if (variant == OBJC4_951_ARM64)
-        cache = unpack_arm64(table);
+    if (variant->packs_mask)
+        cache = unpack_mask(table);
     cache.occupied = (uint32_t)(sizes >> 32);
     return cache;
 }
 
-DB_INLINE void store_cache(enum variant variant, db_class *cls, struct cache cache)
+DB_INLINE void store_cache(const struct variant *variant, db_class *cls, struct cache cache)
 {
-    uintptr_t packed_mask = variant == OBJC4_951_ARM64 ? (uintptr_t)cache.mask << ARM64_MASK_SHIFT : 0;
+    uintptr_t packed_mask = variant->packs_mask ? (uintptr_t)cache.mask << PACKED_MASK_SHIFT : 0;
     atomic_store_explicit(&cls->cache[0], (uintptr_t)cache.buckets | packed_mask, memory_order_release);
     atomic_store_explicit(&cls->cache[1], (uintptr_t)cache.occupied << 32 | cache.mask, memory_order_release);
 }
 
-DB_INLINE bool probe_cache(enum variant variant, const db_class *cls, db_selector selector, db_imp *imp,
-                           size_t *probes)
+DB_INLINE bool probe_cache(const struct variant *variant, const db_class *cls, db_selector selector,
+                           db_imp *imp, size_t *probes)
 {
-    struct cache cache = variant == OBJC4_951_ARM64
-                             ? unpack_arm64(atomic_load_explicit(&cls->cache[0], memory_order_acquire))
+    struct cache cache = variant->packs_mask
+                             ? unpack_mask(atomic_load_explicit(&cls->cache[0], memory_order_acquire))
                              : load_cache(variant, cls);
     struct bucket *home = cache.buckets + home_index(variant, selector, cache.mask), *bucket = home;
     for (;;) {
@@ -120,7 +144,7 @@ DB_INLINE bool probe_cache(enum variant variant, const db_class *cls, db_selecto
             break;
         if (!found)
             return false;
-        if (variant != OBJC4_951_ARM64) {
+        if (!variant->probes_down) {
             bucket = DB_UNLIKELY(found == END_MARKER) ? cache.buckets : bucket + 1;
             continue;
         }
@@ -134,13 +158,14 @@ DB_INLINE bool probe_cache(enum variant variant, const db_class *cls, db_selecto
 }
 
 // Swaps in a fresh table, dropping every entry.
-DB_INLINE bool reallocate_cache(enum variant variant, db_class *cls, struct cache *cache, uint32_t capacity)
+DB_INLINE bool reallocate_cache(const struct variant *variant, db_class *cls, struct cache *cache,
+                                uint32_t capacity)
 {
     struct bucket *buckets = db_shared_allocate(cls->runtime, table_bytes(variant, capacity));
     if (!buckets)
         return false;
-    if (variant != OBJC4_951_ARM64) {
-        struct bucket *marker = &buckets[variant == OBJC4_680 ? capacity : capacity - 1];
+    if (!variant->probes_down) {
+        struct bucket *marker = &buckets[variant->has_marker_past_end ? capacity : capacity - 1];
         atomic_init(selector_word(variant, marker), END_MARKER);
         atomic_init(imp_word(variant, marker), (uintptr_t)buckets);
     }
@@ -152,20 +177,19 @@ DB_INLINE bool reallocate_cache(enum variant variant, db_class *cls, struct cach
     return true;
 }
 
-DB_INLINE void fill_cache(enum variant variant, db_class *cls, db_selector selector, db_imp imp)
+DB_INLINE void fill_cache(const struct variant *variant, db_class *cls, db_selector selector, db_imp imp)
 {
-    // 680 looks for the entry before it decides to grow; 951 decides first.
     db_imp present;
     size_t probes = 0;
-    if (variant == OBJC4_680 && probe_cache(variant, cls, selector, &present, &probes))
+    if (variant->checks_before_growth && probe_cache(variant, cls, selector, &present, &probes))
         return;
 
     struct cache cache = load_cache(variant, cls);
     uint32_t capacity = capacity_of(cache);
     if (!cache.occupied || cache.occupied >= most_entries(variant, capacity)) {
         if (!capacity)
-            capacity = variant == OBJC4_951_ARM64 ? 2 : 4;
-        else if (cache.occupied && capacity < (variant == OBJC4_680 ? 1U << 31 : 1U << 16))
+            capacity = variant->first_capacity;
+        else if (cache.occupied && capacity < variant->largest_capacity)
             capacity *= 2;
         if (!reallocate_cache(variant, cls, &cache, capacity))
             return;
@@ -185,7 +209,7 @@ DB_INLINE void fill_cache(enum variant variant, db_class *cls, db_selector selec
     store_cache(variant, cls, cache);
 }
 
-static struct bucket *large_empty_table(enum variant variant, db_runtime *runtime, uint32_t capacity)
+static struct bucket *large_empty_table(const struct variant *variant, db_runtime *runtime, uint32_t capacity)
 {
     struct model_context *context = db_context(runtime);
     struct bucket **table = &context->large_empty_tables[__builtin_ctz(capacity)];
@@ -196,7 +220,7 @@ static struct bucket *large_empty_table(enum variant variant, db_runtime *runtim
 
 // With no memory for an empty table, objc4 would crash. This makes the entries unmatchable instead, and
 // marks the table full so that the next fill replaces it.
-static void spoil_entries(enum variant variant, db_class *cls, struct cache cache)
+static void spoil_entries(const struct variant *variant, db_class *cls, struct cache cache)
 {
     for (uint32_t index = 0; index <= cache.mask; index++) {
         _Atomic uintptr_t *selector = selector_word(variant, &cache.buckets[index]);
@@ -207,7 +231,7 @@ static void spoil_entries(enum variant variant, db_class *cls, struct cache cach
     store_cache(variant, cls, cache);
 }
 
-DB_INLINE void erase_cache(enum variant variant, db_class *cls)
+DB_INLINE void erase_cache(const struct variant *variant, db_class *cls)
 {
     struct cache cache = load_cache(variant, cls);
     if (!cache.occupied)
@@ -225,14 +249,14 @@ DB_INLINE void erase_cache(enum variant variant, db_class *cls)
     db_shared_retire(cls->runtime, cache.buckets, table_bytes(variant, capacity));
 }
 
-DB_INLINE void release_cache(enum variant variant, db_class *cls)
+DB_INLINE void release_cache(const struct variant *variant, db_class *cls)
 {
     struct cache cache = load_cache(variant, cls);
     if (cache.occupied)
         db_shared_retire(cls->runtime, cache.buckets, table_bytes(variant, capacity_of(cache)));
 }
 
-DB_INLINE void release_empty_tables(enum variant variant, db_runtime *runtime)
+DB_INLINE void release_empty_tables(const struct variant *variant, db_runtime *runtime)
 {
     struct model_context *context = db_context(runtime);
     for (uint32_t logarithm = 0; logarithm < 32; logarithm++)

@@ -3,11 +3,11 @@
 
 #include <dispatchbench/heap.h>
 
-struct db_vector {
+struct db_pointer_array {
     void **items;
     size_t count, capacity;
 };
 
 // Makes room for `extra` more items, so that `items[count++] = item` cannot fail.
-bool db_vector_reserve(db_heap *heap, struct db_vector *vector, size_t extra);
-void db_vector_release(db_heap *heap, struct db_vector *vector);
+bool db_array_reserve(db_heap *heap, struct db_pointer_array *array, size_t extra);
+void db_array_release(db_heap *heap, struct db_pointer_array *array);
