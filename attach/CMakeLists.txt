@@ -1,6 +1,6 @@
 add_library(dispatchbench-attach OBJECT
   associations.c attach_lists.c categories.c class_table.c image.c introspection.c load_methods.c loader.c
-  mutation.c objects.c realize.c runtime.c unattached.c)
+  mutation.c objects.c realize.c runtime.c small_list_linker.c unattached.c)
 target_include_directories(dispatchbench-attach PRIVATE include)
 target_link_libraries(dispatchbench-attach PRIVATE dispatchbench-dispatch)
 

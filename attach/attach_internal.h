@@ -3,7 +3,7 @@
 
 #include "internal.h"
 #include "pointer_array.h"
-#include "pointer_map.h"
+#include "small_lists.h"
 
 #include <dispatchbench/dispatchbench.h>
 
@@ -15,6 +15,9 @@ struct db_image {
     struct db_pointer_array load_classes, load_categories; // those with +load
     db_selector *references;
     size_t reference_count;
+    bool has_small_lists;
+    db_selector *method_references; // for the names in small lists that are not among `references`
+    size_t method_reference_count;
 
     // How far loading has come, so that it can carry on after running out of memory.
     db_runtime *runtime;
@@ -70,6 +73,15 @@ void db_detach_lists(db_list_array *array, size_t count);
 
 // image.c: the body of the first method of that name in a list, which may be NULL.
 db_imp db_imp_named(const db_method_list *list, const char *name);
+
+// image.c: the image's method lists, by an index below twice its number of classes and categories. Any may be
+// NULL.
+db_method_list *db_image_list(const db_image *image, size_t index);
+
+DB_INLINE size_t db_image_list_count(const db_image *image)
+{
+    return 2 * (image->classes.count + image->categories.count);
+}
 
 // class_table.c. Insertion needs room reserved, and is false for a duplicate. Insertions may be undone in
 // any order, but all later ones must be undone too before the table is next used.

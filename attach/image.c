@@ -50,6 +50,14 @@ db_imp db_imp_named(const db_method_list *list, const char *name)
     return NULL;
 }
 
+db_method_list *db_image_list(const db_image *image, size_t index)
+{
+    size_t owner = index / 2, side = index % 2;
+    if (owner < image->classes.count)
+        return ((db_class *)image->classes.items[owner])[side].base[DB_METHODS].word;
+    return ((db_category *)image->categories.items[owner - image->classes.count])->lists[side][DB_METHODS];
+}
+
 static void *allocate_list(db_image *image, size_t bytes)
 {
     return db_arena_allocate(&image->heap, &image->list_arena, bytes, sizeof(void *));
@@ -59,12 +67,14 @@ static bool copy_methods(db_image *image, struct db_methods methods, void **resu
 {
     if (!methods.count)
         return true;
-    db_method_list *list = *result = allocate_list(image, sizeof *list + methods.count * sizeof(db_method));
-    if (list) {
-        list->count = (uint32_t)methods.count;
-        memcpy(list->methods, methods.items, methods.count * sizeof(db_method));
-    }
-    return list != NULL;
+    const struct db_small_method **small_methods =
+        allocate_list(image, sizeof(void *) + sizeof(db_method_list) + methods.count * sizeof(db_method));
+    if (!small_methods)
+        return false;
+    db_method_list *list = *result = small_methods + 1;
+    list->count = (uint32_t)methods.count;
+    memcpy(list->methods, methods.items, methods.count * sizeof(db_method));
+    return true;
 }
 
 static bool copy_names(db_image *image, struct db_names names, void **result)
@@ -97,7 +107,7 @@ static bool are_names(struct db_names names)
 
 static bool is_open(const db_image *image)
 {
-    return image && !image->runtime;
+    return image && !image->runtime && !image->has_small_lists;
 }
 
 static bool may_add(const db_image *image, const db_class *related, const struct db_description *description)

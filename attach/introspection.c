@@ -27,7 +27,7 @@ db_status db_class_get_method(db_class *cls, db_selector selector, db_method_han
     if (status != DB_OK)
         return status;
     db_runtime *runtime = cls->runtime;
-    db_lookup_quietly(cls, selector, true);
+    db_resolve_method(cls, selector);
     db_lock_for_search(runtime);
     for (; cls && !handle->method; cls = cls->superclass)
         *handle = db_own_method(cls, selector);
@@ -40,7 +40,7 @@ db_imp db_method_imp(db_method_handle handle)
     if (!handle.method)
         return NULL;
     db_lock_for_search(handle.owner->runtime);
-    db_imp imp = handle.method->imp;
+    db_imp imp = db_body_of(handle.owner->runtime, handle.method);
     db_unlock(handle.owner->runtime);
     return imp;
 }

@@ -179,6 +179,21 @@ static db_status map_classes(struct batch batch)
     return status;
 }
 
+// `expected` sizes the table of selectors. It leaves out the small lists' references: images repeat so many
+// method names that the table would be larger than objc4's, which grows as it fills.
+static bool register_image(db_runtime *runtime, db_image *image, size_t expected)
+{
+    const struct db_selector_hooks *hooks = runtime->hooks.selectors;
+    if (runtime->traits.has_small_lists && db_image_make_small_lists(image) != DB_OK)
+        return false;
+    if (image->reference_count &&
+        !hooks->register_references(runtime, image->references, image->reference_count, expected))
+        return false;
+    return !runtime->traits.has_small_lists ||
+           hooks->register_references(runtime, image->method_references, image->method_reference_count,
+                                      image->method_reference_count);
+}
+
 static db_status register_references(struct batch batch)
 {
     size_t expected = 0;
@@ -186,12 +201,11 @@ static db_status register_references(struct batch batch)
         expected += batch.images[index]->references_registered ? 0 : batch.images[index]->reference_count;
     if (!db_register_known_selectors(batch.runtime, expected))
         return DB_NO_MEMORY;
-    for (size_t index = 0; expected && index < batch.count; index++) {
+    for (size_t index = 0; index < batch.count; index++) {
         db_image *image = batch.images[index];
-        if (image->references_registered || !image->reference_count)
+        if (image->references_registered)
             continue;
-        if (!batch.runtime->hooks.selectors->register_references(batch.runtime, image->references,
-                                                                 image->reference_count, expected))
+        if (!register_image(batch.runtime, image, expected))
             return DB_NO_MEMORY;
         image->references_registered = true;
         expected -= image->reference_count;
@@ -285,7 +299,7 @@ db_status db_runtime_load_in_order(db_runtime *runtime, db_image *const *images,
 
 static bool prelink_list(db_runtime *runtime, db_method_list *list)
 {
-    return !list || db_prepare_list(runtime, list);
+    return !list || db_prelink_list(runtime, list);
 }
 
 static bool prelink_image(db_runtime *runtime, db_image *image)

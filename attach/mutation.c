@@ -56,11 +56,10 @@ static db_status add_method(db_class *cls, db_selector selector, db_imp imp, con
 // Writes the entry and notes it in `change`. Returns the old body.
 static db_imp write_imp(struct db_change *change, db_method_handle handle, db_imp imp)
 {
-    db_imp old_imp = handle.method->imp;
+    db_imp old_imp = db_body_of(handle.owner->runtime, handle.method);
     change->methods[change->method_count++] =
         (struct db_changed_method){handle.owner, handle.method, old_imp};
-    db_mark_rewritten(handle.owner->runtime, handle.list);
-    handle.method->imp = imp;
+    db_set_body(handle.owner->runtime, handle.list, handle.method, imp);
     return old_imp;
 }
 
@@ -116,7 +115,7 @@ void db_method_exchange(db_method_handle first, db_method_handle second)
     db_runtime *runtime = first.owner->runtime;
     struct db_change change = {.kind = DB_IMPS_SET};
     db_lock(runtime);
-    write_imp(&change, second, write_imp(&change, first, second.method->imp));
+    write_imp(&change, second, write_imp(&change, first, db_body_of(runtime, second.method)));
     runtime->hooks.invalidate(runtime, &change);
     db_unlock(runtime);
 }

@@ -85,7 +85,7 @@ static void destroy(struct instance *instance)
     db_runtime *runtime = object->isa->runtime;
     atomic_store_explicit(&instance->references, DEALLOCATING, memory_order_relaxed);
     db_selector selector = runtime->known[DB_SELECTOR_DEALLOC];
-    db_imp dealloc = db_lookup_quietly(object->isa, selector, false);
+    db_imp dealloc = db_lookup_quietly(object->isa, selector);
     if (dealloc != db_forward)
         db_lookup(object, selector)(object, selector, 0);
 

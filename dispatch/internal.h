@@ -3,6 +3,7 @@
 
 #include "block_pool.h"
 #include "name_set.h"
+#include "pointer_map.h"
 #include "traits.h"
 
 #include <dispatchbench/strategy.h>
@@ -32,6 +33,7 @@ struct db_runtime {
     struct db_runtime_head head;
     db_strategy hooks; // the strategy, with its defaults filled in
     struct db_traits traits;
+    uint32_t waiting_threads; // for a +initialize to end
 
     // Parallel searches take the read side of `shared_lock`, and fill under `lock`. Otherwise `lock` is the
     // only one.
@@ -42,13 +44,13 @@ struct db_runtime {
     db_class *first_root;
     db_imp forward_handler;
     uint64_t rewritten_bytes;
+    struct db_pointer_map remapped; // the new body of each small method that has been swizzled
 
     struct db_name_set selectors; // unless the strategy keeps its own
     struct db_arena copied_names;
     db_selector known[DB_KNOWN_SELECTORS];
 
     struct db_initializer *initializers; // the +initialize calls under way
-    size_t waiting_threads;
     pthread_mutex_t monitor;
     pthread_cond_t initialized;
 
@@ -92,8 +94,9 @@ DB_INLINE bool db_is_loaded(const db_class *cls)
 // strategies.c: whether db_strategy_named has met an unknown name on this thread since this was last asked.
 bool db_take_unknown_strategy_name(void);
 
-// messaging.c: a lookup that runs no +initialize, and resolvers only on request. Call it unlocked.
-db_imp db_lookup_quietly(db_class *cls, db_selector selector, bool resolve);
+// messaging.c: lookups that run no +initialize. Call them unlocked.
+db_imp db_lookup_quietly(db_class *cls, db_selector selector);
+void db_resolve_method(db_class *cls, db_selector selector); // runs resolvers, if nothing answers
 
 // The functions below need the runtime locked.
 
@@ -102,6 +105,7 @@ bool db_register_known_selectors(db_runtime *runtime, size_t expected);
 
 // method_lists.c
 bool db_prepare_list(db_runtime *runtime, db_method_list *list);
+bool db_prelink_list(db_runtime *runtime, db_method_list *list); // the same, but small lists too
 db_method *db_scan_class(db_class *cls, db_selector selector);
 
 // class_tree.c

@@ -54,19 +54,19 @@ static void call_resolver(db_class *receiver, enum db_known_selector which, db_c
 {
     db_runtime *runtime = cls->runtime;
     db_selector resolver = runtime->known[which];
-    if (db_lookup_quietly(receiver->isa, resolver, false) == db_forward)
+    if (db_lookup_quietly(receiver->isa, resolver) == db_forward)
         return;
     db_imp imp = db_lookup(db_class_object(receiver), resolver);
     DB_OBSERVE(runtime, DB_EVENT_RESOLVER, .cls = receiver, .selector = resolver, .imp = imp);
     imp(db_class_object(receiver), resolver, selector);
-    db_lookup_quietly(cls, selector, false); // caches the outcome, whatever the resolver claimed
+    db_lookup_quietly(cls, selector); // caches the outcome, whatever the resolver claimed
 }
 
 static void run_resolvers(db_class *cls, db_selector selector)
 {
     if (cls->is_metaclass) {
         call_resolver(db_instance_side(cls), DB_SELECTOR_RESOLVE_CLASS, cls, selector);
-        if (db_lookup_quietly(cls, selector, false) != db_forward)
+        if (db_lookup_quietly(cls, selector) != db_forward)
             return;
     }
     call_resolver(cls, DB_SELECTOR_RESOLVE_INSTANCE, cls, selector);
@@ -140,10 +140,16 @@ static db_imp lookup_uncached(db_class *cls, db_selector selector, unsigned step
     return imp;
 }
 
-db_imp db_lookup_quietly(db_class *cls, db_selector selector, bool resolve)
+db_imp db_lookup_quietly(db_class *cls, db_selector selector)
 {
     db_imp imp = db_cached(cls, selector, NULL);
-    return imp ? imp : lookup_uncached(cls, selector, resolve ? RESOLVE : 0);
+    return imp ? imp : lookup_uncached(cls, selector, 0);
+}
+
+void db_resolve_method(db_class *cls, db_selector selector)
+{
+    if (cls->runtime->traits.get_method_always_misses || !db_cached(cls, selector, NULL))
+        lookup_uncached(cls, selector, RESOLVE);
 }
 
 // A miss may block, or run any code, so it is no part of the read that led to it.

@@ -1,5 +1,6 @@
 // Preparing method lists as objc4 does, and the plain search of a prepared one.
 #include "internal.h"
+#include "small_lists.h"
 
 #include <string.h>
 
@@ -76,7 +77,26 @@ bool db_unique_and_sort_list(db_runtime *runtime, db_method_list *list)
     return true;
 }
 
-bool db_prepare_list(db_runtime *runtime, db_method_list *list)
+bool db_prelink_small_list(db_runtime *runtime, db_method_list *list)
+{
+    return db_unique_and_sort_list(runtime, list);
+}
+
+// A swizzle cannot fail, so with no memory for the remap table it writes to the list after all.
+void db_set_body(db_runtime *runtime, db_method_list *list, db_method *method, db_imp imp)
+{
+    bool is_small = runtime->traits.has_small_lists && !(list->flags & DB_LIST_OWNED);
+    union db_map_value *remapped =
+        is_small ? db_map_insert(&runtime->head.heap, &runtime->remapped, method) : NULL;
+    if (remapped) {
+        remapped->imp = imp;
+        return;
+    }
+    db_mark_rewritten(runtime, list);
+    method->imp = imp;
+}
+
+bool db_prelink_list(db_runtime *runtime, db_method_list *list)
 {
     if (!runtime->hooks.prepare_list || list->flags & DB_LIST_PREPARED)
         return true;
@@ -84,6 +104,11 @@ bool db_prepare_list(db_runtime *runtime, db_method_list *list)
         return false;
     list->flags |= DB_LIST_PREPARED;
     return true;
+}
+
+bool db_prepare_list(db_runtime *runtime, db_method_list *list)
+{
+    return runtime->traits.has_small_lists || db_prelink_list(runtime, list);
 }
 
 DB_INLINE db_method *scan_list(db_method_list *list, db_selector selector)

@@ -13,6 +13,8 @@ struct db_map_slot {
     uintptr_t inverted_key; // so that 0 means empty and NULL is a valid key
     union db_map_value {
         struct db_pointer_map map;
+        db_imp imp;
+        const db_selector *reference;
         struct {
             void *pointer;
             uint32_t count, capacity;

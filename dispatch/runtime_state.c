@@ -66,6 +66,7 @@ void db_runtime_close(db_runtime *runtime)
         runtime->hooks.release(runtime);
     db_free(heap, runtime->head.context, runtime->hooks.context_bytes);
     db_release_garbage(runtime);
+    db_map_release(heap, &runtime->remapped);
     db_arena_release(heap, &runtime->small_blocks.arena);
     db_name_set_release(heap, &runtime->selectors);
     db_arena_release(heap, &runtime->copied_names);

@@ -1,5 +1,7 @@
 #include "traits.h"
 
+#include "small_lists.h"
+
 static const struct db_traits traits_by_rules[] = {
     [DB_RULES_DEFAULT] =
         {
@@ -13,6 +15,7 @@ static const struct db_traits traits_by_rules[] = {
         {
             .searches_in_parallel = true,
             .probes_again_when_locked = true,
+            .get_method_always_misses = true,
             .gives_protocols_to_metaclass = true,
             .realizes_before_late_categories = true,
             .adds_methods_prepared = true,
@@ -26,6 +29,7 @@ static const struct db_traits traits_by_rules[] = {
     [DB_RULES_951] =
         {
             .leaves_first_send_uncached = true,
+            .get_method_always_misses = true,
             .has_class_properties = true,
             .extends_metaclass_for_protocols = true,
             .adds_methods_prepared = true,
@@ -39,5 +43,7 @@ _Static_assert(sizeof(struct db_class_state) <= 32, "the state must fit in each 
 
 struct db_traits db_traits_of(const db_strategy *strategy)
 {
-    return traits_by_rules[strategy->rules];
+    struct db_traits traits = traits_by_rules[strategy->rules];
+    traits.has_small_lists = strategy->prepare_list == db_prelink_small_list;
+    return traits;
 }

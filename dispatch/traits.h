@@ -16,8 +16,10 @@ struct db_traits {
     bool searches_in_parallel : 1;       // misses share a read lock, and take another lock to fill
     bool probes_again_when_locked : 1;   // a miss asks its own cache once more before it searches
     bool leaves_first_send_uncached : 1; // the one that finds its class uninitialized
+    bool get_method_always_misses : 1;   // class_getInstanceMethod does not try the cache first
 
     // Loading
+    bool has_small_lists : 1; // see small_lists.h; the strategy chooses this, and not its rules
     bool has_class_properties : 1;
     bool gives_protocols_to_metaclass : 1;
     bool extends_metaclass_for_protocols : 1; // a category's protocols take it there, though none is added
@@ -33,7 +35,7 @@ struct db_traits {
     bool batches_garbage : 1;    // even with no other thread to wait for
     bool state_holds_lists : 1;  // class_rw_t has the list arrays, so there is no class_rw_ext_t
     enum db_name_table name_table : 2;
-    uint8_t state_bytes, extension_bytes; // of class_rw_t, and of class_rw_ext_t if there is one
+    unsigned state_bytes : 7, extension_bytes : 7; // of class_rw_t, and of class_rw_ext_t if there is one
 };
 
 // The rules must be valid.

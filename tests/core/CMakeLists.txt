@@ -4,7 +4,7 @@ target_include_directories(test-world PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test-world PUBLIC dispatchbench-core PkgConfig::CMOCKA Threads::Threads)
 
 foreach(name categories startup mutation objects random failure misuse scale name_hash tuned
-             model_caches model_flushes model_attaching)
+             model_caches model_flushes model_attaching small_lists)
   string(REPLACE _ - title core-${name})
   add_cmocka_test(${title} SOURCES test_${name}.c LIBRARIES test-world)
 endforeach()

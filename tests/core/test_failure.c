@@ -178,7 +178,7 @@ TEST(an_image_survives_each_failed_allocation)
         for (int index = 0; index < 100; index++)
             SURVIVE(db_image_add_category(image, root, &description, NULL));
         SURVIVE(db_image_set_selector_references(image, numbered_names(0, 1000), &references));
-        load(image);
+        SURVIVE(db_runtime_load(runtime, &image, 1));
         assert_send_calls(root, "-run", "run");
         assert_int_equal(db_class_lists(root, DB_METHODS).count, 101);
         world_restart((struct db_runtime_options){0});

@@ -18,6 +18,7 @@ static const struct shape {
 } shapes[] = {
     {"objc4-680", {{3, 80}, {6, 144}, {12, 272}, {24, 528}, {48, 1040}}, 1040},
     {"objc4-951", {{2, 64}, {5, 128}, {11, 256}, {23, 512}, {47, 1024}}, 1024},
+    {"objc4-951-small", {{2, 64}, {5, 128}, {11, 256}, {23, 512}, {47, 1024}}, 1024},
     {"objc4-951-arm64", {{2, 32}, {4, 64}, {8, 128}, {14, 256}, {28, 512}}, 1024},
 };
 
@@ -202,13 +203,60 @@ TEST(only_680_caches_the_message_that_triggers_initialize)
     assert_int_equal(metered_events(DB_EVENT_MISS, fresh), BY_VERSION(1, 2));
 }
 
-TEST(lists_are_sorted_in_place_by_selector_address_and_counted_as_rewritten)
+TEST(big_lists_are_sorted_in_place_by_selector_address_and_counted_as_rewritten)
 {
+    if (strstr(strategy->name, "small"))
+        skip();
     prepare();
     const db_method_list *list = db_class_lists(root, DB_METHODS).items[0];
     for (size_t index = 1; index < list->count; index++)
         assert_true((uintptr_t)list->methods[index - 1].name < (uintptr_t)list->methods[index].name);
     assert_int_equal(db_runtime_usage(runtime).rewritten_bytes, 3 * 8 + 24 * (METHODS + 2));
+}
+
+// The sequence was measured on Apple's code, built for x86-64.
+TEST(caches_grow_where_those_of_apple_s_own_951_do)
+{
+    if (strategy->rules == DB_RULES_680 || strstr(strategy->name, "arm64"))
+        skip();
+    prepare();
+    db_image *late = new_image();
+    const db_selector *references = NULL;
+    struct db_names names = numbered_names(0, 50000);
+    assert_ok(db_image_set_selector_references(late, names, &references));
+    load(late);
+    const char *growths = "";
+    for (size_t index = 0; index < names.count; index++) {
+        db_lookup_from(son, references[index]);
+        if (index && !db_cached(son, references[index - 1], NULL))
+            growths = text("%s %zu", growths, index + 1);
+    }
+    assert_string_equal(growths, " 3 8 19 42 89 184 375 758 1525 3060 6131 12274 24561 49136");
+}
+
+TEST(getting_a_cached_method_takes_the_slow_path_and_in_951_grows_a_full_cache)
+{
+    prepare();
+    size_t full = shape->tables[0].entries;
+    for (size_t index = 0; index < full; index++) {
+        method(son, text("method%zu", index));
+        assert_int_equal(entries_held(son), index + 1);
+    }
+    meter_reset();
+    assert_ptr_equal(db_method_imp(method(son, "method0")), body("-[Root method0]"));
+    assert_int_equal(metered_events(DB_EVENT_MISS, son), 1);
+    assert_int_equal(entries_held(son), BY_VERSION(full, 1));
+    method(son, "method0");
+    assert_int_equal(entries_held(son), BY_VERSION(full, 1));
+}
+
+TEST(getting_a_missing_method_asks_the_resolver_again_only_in_951)
+{
+    prepare();
+    assert_ok(db_class_add_method(son->isa, selector("resolveInstanceMethod:"), new_body("asked"), NULL));
+    assert_null(method(son, "absent").method);
+    assert_null(method(son, "absent").method);
+    assert_calls(BY_VERSION("asked", "asked, asked"));
 }
 
 int main(void)
@@ -223,7 +271,10 @@ int main(void)
         WORLD_TEST(a_forwarded_send_searches_every_list_twice_and_is_cached),
         WORLD_TEST(a_super_send_fills_the_cache_of_the_superclass),
         WORLD_TEST(only_680_caches_the_message_that_triggers_initialize),
-        WORLD_TEST(lists_are_sorted_in_place_by_selector_address_and_counted_as_rewritten),
+        WORLD_TEST(getting_a_cached_method_takes_the_slow_path_and_in_951_grows_a_full_cache),
+        WORLD_TEST(getting_a_missing_method_asks_the_resolver_again_only_in_951),
+        WORLD_TEST(big_lists_are_sorted_in_place_by_selector_address_and_counted_as_rewritten),
+        WORLD_TEST(caches_grow_where_those_of_apple_s_own_951_do),
     };
     return run_for_strategies("objc4-", tests, COUNT_OF(tests));
 }

@@ -59,3 +59,8 @@ db_status db_image_add_category(db_image *image, db_class *cls, const struct db_
 // Gives the image its selector references, once. Loading turns (*references)[i] into names[i]'s selector.
 db_status db_image_set_selector_references(db_image *image, struct db_names names,
                                            const db_selector **references);
+
+// Does the linker's part of making small method lists, after which nothing can be added. Only
+// `objc4-951-small` reads them. It makes this call itself for an image that lacks them, so call it beforehand
+// to keep that time and memory out of a measurement.
+db_status db_image_make_small_lists(db_image *image);

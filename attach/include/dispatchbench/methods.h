@@ -14,7 +14,8 @@ typedef struct db_method_handle {
 // class_getInstanceMethod: the entry that a send would reach, which may be a superclass's. Runs resolvers.
 db_status db_class_get_method(db_class *cls, db_selector selector, db_method_handle *handle);
 
-// The entry's body, read safely while another thread may swizzle it. NULL for no method.
+// The entry's body, read safely while another thread may swizzle it. NULL for no method. Under small lists
+// a swizzle shows only here, and `method->imp` keeps the original.
 db_imp db_method_imp(db_method_handle handle);
 
 // List a class's own members in search order, so categories' come first, and hidden ones are included.

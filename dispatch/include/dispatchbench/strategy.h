@@ -215,14 +215,15 @@ DB_INLINE db_method *db_search_lists(db_class *cls, db_selector selector,
 // costs nothing in a send, where the compiler drops the sum.
 typedef bool db_probe(const db_class *cls, db_selector selector, db_imp *imp, size_t *probes);
 
-// A search_chain that stops at a superclass's cached answer, unless `probe` is NULL.
-DB_INLINE db_imp db_search_chain(db_class *cls, db_selector selector, db_probe *probe,
-                                 db_method *(*search_class)(db_class *, db_selector))
+// db_search_chain, for a strategy that may keep a method's body elsewhere.
+DB_INLINE db_imp db_search_chain_with(db_class *cls, db_selector selector, db_probe *probe,
+                                      db_method *(*search_class)(db_class *, db_selector),
+                                      db_imp (*body_of)(const db_runtime *, const db_method *))
 {
     for (;;) {
         const db_method *method = search_class(cls, selector);
         if (method)
-            return method->imp;
+            return body_of(cls->runtime, method);
         cls = cls->superclass;
         if (!cls)
             return db_forward;
@@ -236,6 +237,19 @@ DB_INLINE db_imp db_search_chain(db_class *cls, db_selector selector, db_probe *
         if (hit)
             return imp;
     }
+}
+
+DB_INLINE db_imp db_listed_body(const db_runtime *runtime, const db_method *method)
+{
+    (void)runtime;
+    return method->imp;
+}
+
+// A search_chain that stops at a superclass's cached answer, unless `probe` is NULL.
+DB_INLINE db_imp db_search_chain(db_class *cls, db_selector selector, db_probe *probe,
+                                 db_method *(*search_class)(db_class *, db_selector))
+{
+    return db_search_chain_with(cls, selector, probe, search_class, db_listed_body);
 }
 
 // The slow paths of the entry points.
