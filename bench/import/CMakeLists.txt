@@ -1,3 +1,1 @@
-pkg_check_modules(PLIST REQUIRED IMPORTED_TARGET GLOBAL libplist-2.0)
-
-add_bench_folder(USES workload LIBRARIES PkgConfig::PLIST)
+add_bench_folder(USES macho)

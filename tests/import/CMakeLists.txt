@@ -3,8 +3,8 @@ add_cmocka_test(macho SOURCES test_macho.c fuzz_macho.c support.c LIBRARIES test
 
 if(DISPATCHBENCH_FUZZ)
   # The reader is compiled again here, with the coverage that guides the fuzzer.
-  set(reader binary.c link.c load_order.c macho.c pointers.c)
-  list(TRANSFORM reader PREPEND ${PROJECT_SOURCE_DIR}/bench/import/)
+  set(reader binary.c exports.c link.c load_order.c macho.c pointers.c)
+  list(TRANSFORM reader PREPEND ${PROJECT_SOURCE_DIR}/bench/macho/)
   add_executable(fuzz-macho fuzz_macho.c ${reader})
   set_target_properties(fuzz-macho PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_compile_options(fuzz-macho PRIVATE -fsanitize=fuzzer)

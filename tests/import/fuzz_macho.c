@@ -1,9 +1,9 @@
 // A libFuzzer target for the Mach-O reader. docs/import.md says how to run it.
 #include "fuzz_macho.h"
 
-#include "import/binary.h"
-#include "import/link.h"
-#include "import/load_order.h"
+#include "macho/binary.h"
+#include "macho/link.h"
+#include "macho/load_order.h"
 #include "support/error.h"
 
 bool imports(const uint8_t *data, size_t size)

@@ -1,4 +1,5 @@
 // The import command on binaries that clang and lld built, and on folders of them.
+#include "macho/system_classes.h"
 #include "support.h"
 #include "workload/workload.h"
 
@@ -6,6 +7,7 @@
 #include <unistd.h>
 
 #define PLACEHOLDERS "[Placeholders]\nNSObject?\nNSString?:NSObject\n"
+#define VIEWS "UIResponder?:NSObject\nUIView?:UIResponder\nUILabel?:UIView\n"
 #define KIT                                                                                                  \
     "[Kit]\n"                                                                                                \
     "Shape:NSObject -draw -sides +load +count <Drawable @sides +@count\n"                                    \
@@ -104,8 +106,7 @@ TEST(a_base_supplies_classes_and_its_placeholders_give_way)
                                                  "{\"name\": \"Shape\", \"placeholder\": true}]}]}");
     assert_string_equal(IMPORTED(FIXTURE("Kit"), "--base", base),
                         "[System]\nNSObject +alloc\n[Placeholders]\nNSString?:NSObject\n" KIT);
-    assert_contains(DISPATCHBENCH("import", FIXTURE("Kit"), "--base", base, "--out", base).errors,
-                    "would overwrite");
+    assert_contains(DISPATCHBENCH("import", FIXTURE("Kit"), "--base", base, "--out", base).errors, "input");
 }
 
 TEST(an_ios_app_with_a_binary_property_list)
@@ -156,8 +157,6 @@ TEST(files_of_other_kinds_are_named)
     assert_refused(scratch_file("libold.a", "!<arch>\n"), "static library");
     assert_refused(scratch_file("App.ipa", "PK\x03\x04"), "unzip");
     assert_refused(scratch_file("old", "\xce\xfa\xed\xfe"), "32-bit");
-    copy_fixture(FIXTURE("Kit"), "Kit.xcframework/ios/Kit.framework/Kit");
-    assert_refused(scratch_path("Kit.xcframework"), "name one .framework folder");
 }
 
 TEST(bad_usage)
@@ -171,8 +170,121 @@ TEST(bad_usage)
     assert_contains(DISPATCHBENCH("import", FIXTURE("Patch"), "--out", out, "--arch", "x86_64").errors,
                     "only arm64");
     const char *copy = copy_fixture(FIXTURE("Kit"), "Kit");
-    assert_contains(DISPATCHBENCH("import", copy, "--out", copy).errors, "would overwrite");
+    assert_contains(DISPATCHBENCH("import", copy, "--out", copy).errors, "input");
     assert_string_equal(IMPORTED(copy), PLACEHOLDERS KIT);
+}
+
+static const char *summary_of(const char *name)
+{
+    struct outcome outcome = DISPATCHBENCH("import", scratch_path(name), "--out", scratch_path("out.json"));
+    assert_int_equal(outcome.status, 0);
+    return outcome.output;
+}
+
+// Linked links First and then Second, and Second links Third. Each has a category with +who and +load.
+TEST(the_library_linked_first_wins_though_its_load_runs_first)
+{
+    const char *out = scratch_path("linked.json");
+    assert_int_equal(DISPATCHBENCH("import", FIXTURE("Third"), FIXTURE("Second"), FIXTURE("First"),
+                                   FIXTURE("Linked"), "--out", out)
+                         .status,
+                     0);
+    const char *text = DISPATCHBENCH("audit", out, "--no-measure").output;
+    assert_contains(text, "wins:     NSObject(First) in First\n      hidden:   NSObject(Second) in Second\n"
+                          "      hidden:   NSObject(Third) in Third\n");
+    assert_contains(text,
+                    "(First) load] in First\n  +[NSObject(Third) load] in Third\n  +[NSObject(Second) load]");
+    assert_contains(DISPATCHBENCH("explain", out, "send +[NSObject who]").output,
+                    "runs +[NSObject(First) who]");
+}
+
+TEST(a_library_that_only_a_test_bundle_links_comes_late_with_it)
+{
+    copy_fixture(FIXTURE("App"), "Host/App.app/App");
+    copy_fixture(FIXTURE("Kit"), "Host/App.app/Frameworks/Kit.framework/Kit");
+    copy_fixture(FIXTURE("Second"), "Host/App.app/Frameworks/Second.framework/Second");
+    copy_fixture(FIXTURE("Tests"), "Host/App.app/PlugIns/Tests.xctest/Tests");
+    copy_fixture(FIXTURE("First"), "Host/App.app/PlugIns/Tests.xctest/Frameworks/First.framework/First");
+    copy_fixture(FIXTURE("Kit"), "Host/App.app/PlugIns/Tests.xctest/Frameworks/Kit.framework/Kit");
+    assert_string_equal(IMPORTED(scratch_path("Host/App.app")),
+                        PLACEHOLDERS VIEWS KIT APP "[Second late]\nNSObject(Second) +load +who\n"
+                                                   "[First late]\nNSObject(First) +load +who\n"
+                                                   "[Tests late]\nLabel:UILabel\n"
+                                                   "UIView(Frame) -width\n");
+}
+
+TEST(mergeable_and_stray_libraries_are_read_and_the_rest_is_named)
+{
+    copy_fixture(FIXTURE("App"), "Debug/App.app/App");
+    const char *kit = copy_fixture(FIXTURE("Kit"), "Debug/App.app/ReexportedBinaries/Kit.framework/Kit");
+    const char *list = copy_fixture(FIXTURE("../kit.h"), "Debug/App.app/Frameworks/Kit.framework/Info.plist");
+    const char *widget = copy_fixture(FIXTURE("Model"), "Debug/App.app/PlugIns/Widget.appex/Widget");
+    copy_fixture(FIXTURE("Model"), "Debug/App.app/Data/.tool");
+    scratch_file("Debug/App.app/Data/Main.class", "\xca\xfe\xba\xbe\x01\x01\x01\x34");
+    scratch_file("Debug/App.app/Frameworks/libStatic.dylib", "!<arch>\n");
+    assert_string_equal(IMPORTED(scratch_path("Debug/App.app")), PLACEHOLDERS KIT APP);
+    const char *summary = summary_of("Debug/App.app");
+    assert_contains(summary, "Left out: 4.\n");
+    assert_contains(summary, "Frameworks/Kit.framework: it has no binary\n");
+    assert_contains(summary, "libStatic.dylib: a static library");
+    assert_contains(summary, "Widget.appex/Widget: part of an extension");
+    assert_contains(summary, "Data/.tool: nothing that was read links it\n");
+
+    const char *const inputs[] = {kit, list, widget};
+    for (size_t index = 0; index < G_N_ELEMENTS(inputs); index++) {
+        g_autoptr(GByteArray) before = fixture_bytes(inputs[index]);
+        assert_int_equal(
+            DISPATCHBENCH("import", scratch_path("Debug/App.app"), "--out", inputs[index]).status, 2);
+        g_autoptr(GByteArray) after = fixture_bytes(inputs[index]);
+        assert_int_equal(after->len, before->len);
+    }
+
+    assert_int_equal(unlink(kit), 0);
+    assert_contains(summary_of("Debug/App.app"), "not among the inputs: 1.\n  @rpath/Kit.framework/Kit\n");
+    copy_fixture(FIXTURE("Kit"), "Debug/App.app/Data/Libraries/Kit");
+    assert_string_equal(IMPORTED(scratch_path("Debug/App.app")), PLACEHOLDERS KIT APP);
+}
+
+TEST(an_archive_gives_its_app_or_its_frameworks)
+{
+    copy_fixture(FIXTURE("App"), "A.xcarchive/Products/Applications/App.app/App");
+    copy_fixture(FIXTURE("Kit"), "A.xcarchive/Products/Applications/App.app/Frameworks/Kit.framework/Kit");
+    copy_fixture(FIXTURE("Model"), "A.xcarchive/dSYMs/App.app.dSYM/Contents/Resources/DWARF/App");
+    assert_string_equal(IMPORTED(scratch_path("A.xcarchive/")), PLACEHOLDERS KIT APP);
+    assert_contains(summary_of("A.xcarchive"), "DWARF/App: debugging symbols\n");
+    copy_fixture(FIXTURE("Linked"), "A.xcarchive/Products/Applications/Agent.app/Agent");
+    scratch_file("A.xcarchive/Info.plist",
+                 "<plist><dict><key>ApplicationProperties</key><dict><key>ApplicationPath</key>"
+                 "<string>Applications/App.app</string></dict></dict></plist>");
+    assert_string_equal(IMPORTED(scratch_path("A.xcarchive")), PLACEHOLDERS KIT APP);
+    copy_fixture(FIXTURE("Kit"), "K.xcarchive/Products/Library/Frameworks/Kit.framework/Kit");
+    assert_string_equal(IMPORTED(scratch_path("K.xcarchive")), PLACEHOLDERS KIT);
+}
+
+TEST(an_xcframework_gives_one_slice)
+{
+    copy_fixture(FIXTURE("Model"), "Kit.xcframework/ios-arm64-simulator/Kit.framework/Kit");
+    copy_fixture(FIXTURE("Kit"), "Kit.xcframework/ios-arm64_armv7/Kit.framework/Kit");
+    copy_fixture(FIXTURE("App"), "Kit.xcframework/macos-arm64_x86_64/Kit.framework/Versions/A/Kit");
+    assert_string_equal(IMPORTED(scratch_path("Kit.xcframework")), PLACEHOLDERS KIT);
+    assert_contains(summary_of("Kit.xcframework"), "simulator/Kit.framework/Kit: for another platform\n");
+    assert_contains(IMPORTED(scratch_path("Kit.xcframework"), "--arch", "x86_64"), "Circle:Shape");
+}
+
+TEST(placeholders_stand_where_the_system_has_them)
+{
+    assert_string_equal(IMPORTED(FIXTURE("Tests")),
+                        "[Placeholders]\nNSObject?\n" VIEWS "[Tests]\nLabel:UILabel\nUIView(Frame) -width\n");
+    assert_string_equal(system_superclass("NSTextView"), "NSText");
+    assert_string_equal(system_superclass("NSTex"), "NSObject");
+    assert_null(system_superclass("NSProxy"));
+}
+
+TEST(a_bundled_base_is_said_not_to_be_apples)
+{
+    assert_contains(
+        DISPATCHBENCH("import", FIXTURE("Kit"), "--base", "app", "--out", scratch_path("b.json")).output,
+        "The base 'app' is not Apple's classes");
 }
 
 int main(void)
@@ -190,6 +302,13 @@ int main(void)
         cmocka_unit_test(a_mac_app_with_a_versioned_framework_and_a_plug_in),
         cmocka_unit_test(files_of_other_kinds_are_named),
         cmocka_unit_test(bad_usage),
+        cmocka_unit_test(the_library_linked_first_wins_though_its_load_runs_first),
+        cmocka_unit_test(a_library_that_only_a_test_bundle_links_comes_late_with_it),
+        cmocka_unit_test(mergeable_and_stray_libraries_are_read_and_the_rest_is_named),
+        cmocka_unit_test(an_archive_gives_its_app_or_its_frameworks),
+        cmocka_unit_test(an_xcframework_gives_one_slice),
+        cmocka_unit_test(placeholders_stand_where_the_system_has_them),
+        cmocka_unit_test(a_bundled_base_is_said_not_to_be_apples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

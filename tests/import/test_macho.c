@@ -1,6 +1,6 @@
 // Forms that lld cannot write, and damage, both made by editing the fixtures.
 #include "fuzz_macho.h"
-#include "import/pointers.h"
+#include "macho/pointers.h"
 #include "support.h"
 
 enum {
@@ -8,6 +8,7 @@ enum {
     DYNAMIC_SYMBOL_TABLE = 0x0b,
     LOADER_INFO = 0x22,
     ENCRYPTION = 0x2c,
+    EXPORT_TRIE = 0x33,
     CHAINED_FIXUPS = 0x34
 };
 
@@ -212,6 +213,21 @@ TEST(random_damage_gives_a_workload_or_an_error)
     assert_in_range(accepted, rounds / 10, rounds * 9 / 10);
 }
 
+TEST(exports_are_read_from_the_trie_or_else_from_the_symbol_table)
+{
+    const char *expected = IMPORTED(FIXTURE("Client"), FIXTURE("Model"));
+    static const uint64_t tables[] = {SYMBOL_TABLE, EXPORT_TRIE};
+    for (size_t index = 0; index < G_N_ELEMENTS(tables); index++) {
+        g_autoptr(GByteArray) file = fixture_bytes(FIXTURE("Model"));
+        put(file, command_offset(file, tables[index]) + 12, 4, 0);
+        assert_string_equal(IMPORTED(FIXTURE("Client"), save_bytes("Model", file)), expected);
+    }
+    g_autoptr(GByteArray) file = fixture_bytes(FIXTURE("Model"));
+    // No symbol and one branch, "a", which leads back to the root.
+    assert_edit_refused(file, get(file, command_offset(file, EXPORT_TRIE) + 8, 4), 5, 0x610100,
+                        "the table of exports has no end");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +239,7 @@ int main(void)
         cmocka_unit_test(damage_is_named),
         cmocka_unit_test(endless_binds_are_refused),
         cmocka_unit_test(random_damage_gives_a_workload_or_an_error),
+        cmocka_unit_test(exports_are_read_from_the_trie_or_else_from_the_symbol_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

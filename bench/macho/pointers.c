@@ -1,11 +1,11 @@
 // Linkers have had three ways to say "this word points into another image": external relocations (up to
 // Mac OS X 10.5), bind opcodes, and chained fixups. The first two become one table. A chained word
 // describes itself, so it is decoded when read and the chains are never walked.
-#include "import/pointers.h"
+#include "macho/pointers.h"
+
+#include "macho/exports.h"
 
 enum {
-    SYMBOL_SIZE = 16,
-    SYMBOL_EXTERNAL_IN_SECTION = 0x0f,
     RELOCATION_SIZE = 8
 };
 
@@ -47,24 +47,6 @@ static uint64_t low_bits(uint64_t word, unsigned count)
     return word & ((UINT64_C(1) << count) - 1);
 }
 
-static const char *symbol_name(struct macho *macho, uint64_t index)
-{
-    return macho_text(macho, macho->symbol_names,
-                      macho_number(macho, macho->symbols, index * SYMBOL_SIZE, 4));
-}
-
-static void read_exports(struct pointers *pointers)
-{
-    struct macho *macho = pointers->macho;
-    for (uint64_t index = 0; index < macho->symbols.size / SYMBOL_SIZE && !macho->error; index++) {
-        if (macho_number(macho, macho->symbols, index * SYMBOL_SIZE + 4, 1) != SYMBOL_EXTERNAL_IN_SECTION)
-            continue;
-        uint64_t address = macho_number(macho, macho->symbols, index * SYMBOL_SIZE + 8, 8);
-        g_hash_table_insert(pointers->exports, (gpointer)symbol_name(macho, index),
-                            GSIZE_TO_POINTER(address));
-    }
-}
-
 static void read_relocations(struct pointers *pointers)
 {
     struct macho *macho = pointers->macho;
@@ -76,7 +58,7 @@ static void read_relocations(struct pointers *pointers)
     for (uint64_t at = 0; at < macho->external_relocations.size; at += RELOCATION_SIZE) {
         uint64_t entry = macho_number(macho, macho->external_relocations, at, RELOCATION_SIZE);
         g_hash_table_insert(pointers->binds, GSIZE_TO_POINTER(base + low_bits(entry, 32)),
-                            (gpointer)symbol_name(macho, low_bits(entry >> 32, 24)));
+                            (gpointer)macho_symbol_name(macho, low_bits(entry >> 32, 24)));
     }
 }
 
@@ -86,15 +68,10 @@ static uint64_t next_byte(struct bind_machine *machine)
     return macho_number(macho, macho->bind_opcodes, machine->next++, 1);
 }
 
-// LEB128: seven bits to a byte, lowest first.
 static uint64_t next_number(struct bind_machine *machine)
 {
-    uint64_t value = 0, byte = 0x80;
-    for (unsigned shift = 0; byte & 0x80 && shift < 64; shift += 7) {
-        byte = next_byte(machine);
-        value |= (byte & 0x7f) << shift;
-    }
-    return value;
+    struct macho *macho = machine->pointers->macho;
+    return macho_packed_number(macho, macho->bind_opcodes, &machine->next);
 }
 
 static void bind_run(struct bind_machine *machine, uint64_t count, uint64_t gap)
@@ -209,8 +186,9 @@ void pointers_open(struct pointers *pointers, struct macho *macho)
 {
     *pointers = (struct pointers){.macho = macho,
                                   .exports = g_hash_table_new(g_str_hash, g_str_equal),
+                                  .export_names = g_string_chunk_new(4096),
                                   .binds = g_hash_table_new(NULL, NULL)};
-    read_exports(pointers);
+    read_exports(macho, pointers->exports, pointers->export_names);
     read_relocations(pointers);
     read_binds(pointers);
     if (macho->chained_fixups.size > 0)
@@ -220,6 +198,7 @@ void pointers_open(struct pointers *pointers, struct macho *macho)
 void pointers_close(struct pointers *pointers)
 {
     g_hash_table_unref(pointers->exports);
+    g_string_chunk_free(pointers->export_names);
     g_hash_table_unref(pointers->binds);
 }
 

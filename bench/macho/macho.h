@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 enum {
-    MACHO_MOST_SEGMENTS = 255
+    MACHO_MOST_SEGMENTS = 255,
+    MACHO_SYMBOL_SIZE = 16
 };
 
 enum macho_kind {
@@ -40,11 +41,12 @@ struct macho {
     enum macho_kind kind;
     const char *install_name; // NULL unless it is a library
     GPtrArray *libraries;     // install names of those that load before it, in link order
+    GPtrArray *links;         // the same with the upward links among them
     struct macho_segment segments[MACHO_MOST_SEGMENTS];
     uint32_t segment_count;
     uint64_t header_address;
     uint64_t text_allowance; // bytes of names still to be read, so that work grows only with the file
-    struct bytes symbols, symbol_names, bind_opcodes, chained_fixups, external_relocations;
+    struct bytes symbols, symbol_names, bind_opcodes, chained_fixups, external_relocations, export_trie;
 };
 
 // Which part of a universal file to read. With no name, arm64 is preferred to x86_64.
@@ -55,6 +57,11 @@ struct architecture_choice {
 
 // The names that `architecture_choice` accepts, ended by NULL.
 extern const char *const macho_architectures[];
+
+// By its first bytes alone.
+bool macho_is_recognized(struct bytes file);
+// Also of a universal file, by its first part.
+bool macho_is_static_library(struct bytes file);
 
 // Reads the load commands. `file` must outlive `macho`, and every string that is read from it.
 void macho_open(struct macho *macho, struct bytes file, struct architecture_choice choice);
@@ -69,6 +76,10 @@ struct bytes macho_part(struct macho *macho, struct bytes whole, uint64_t offset
                         const char *what);
 uint64_t macho_number(struct macho *macho, struct bytes whole, uint64_t offset, unsigned width);
 const char *macho_text(struct macho *macho, struct bytes whole, uint64_t offset);
+// LEB128: seven bits to a byte, lowest first. Moves `offset` past it.
+uint64_t macho_packed_number(struct macho *macho, struct bytes whole, uint64_t *offset);
+
+const char *macho_symbol_name(struct macho *macho, uint64_t index);
 
 // The bytes from an address to the end of its segment.
 struct bytes macho_at(struct macho *macho, uint64_t address);

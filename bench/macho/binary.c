@@ -1,7 +1,7 @@
 // Follows the __objc_ sections to the structures that Apple's runtime reads at load.
-#include "import/binary.h"
+#include "macho/binary.h"
 
-#include "import/pointers.h"
+#include "macho/pointers.h"
 
 #include <inttypes.h>
 
@@ -125,7 +125,8 @@ static const char *stub_name(struct reader *reader, uint64_t stub)
 {
     const char *exported = g_hash_table_lookup(reader->class_names, GSIZE_TO_POINTER(stub));
     if (exported)
-        return checked_name(reader, exported, stub);
+        return checked_name(reader, g_string_chunk_insert_const(reader->binary->made_up_names, exported),
+                            stub);
     g_autofree char *name = g_strdup_printf("SwiftClass_%" PRIx64 "@%s", stub, reader->binary->name);
     return g_string_chunk_insert_const(reader->binary->made_up_names, name);
 }
@@ -200,7 +201,9 @@ static void name_exported_classes(struct reader *reader)
     for (gpointer symbol, address; g_hash_table_iter_next(&exports, &symbol, &address);) {
         gpointer name = g_hash_table_lookup(reader->class_names, address);
         if (name)
-            g_hash_table_insert(reader->binary->exported_classes, symbol, name);
+            g_hash_table_insert(reader->binary->exported_classes,
+                                g_string_chunk_insert(reader->binary->made_up_names, symbol),
+                                g_string_chunk_insert(reader->binary->made_up_names, name));
     }
 }
 
@@ -239,6 +242,7 @@ struct binary *binary_read(const char *path, GBytes *contents, struct architectu
                                      .install_name = reader.macho.install_name,
                                      .kind = reader.macho.kind,
                                      .libraries = g_ptr_array_ref(reader.macho.libraries),
+                                     .links = g_ptr_array_ref(reader.macho.links),
                                      .classes = g_array_new(FALSE, FALSE, sizeof(struct declaration)),
                                      .categories = g_array_new(FALSE, FALSE, sizeof(struct declaration)),
                                      .names = g_ptr_array_new(),
@@ -260,6 +264,7 @@ void binary_free(struct binary *binary)
     g_bytes_unref(binary->contents);
     g_string_chunk_free(binary->made_up_names);
     g_ptr_array_unref(binary->libraries);
+    g_ptr_array_unref(binary->links);
     g_array_unref(binary->classes);
     g_array_unref(binary->categories);
     g_ptr_array_unref(binary->names);

@@ -1,7 +1,7 @@
 // The Objective-C classes and categories of one Mach-O file, before they are joined with those of others.
 #pragma once
 
-#include "import/macho.h"
+#include "macho/macho.h"
 #include "workload/workload.h"
 
 // A class as another structure points to it. Exactly one of the fields is set, or none for no class.
@@ -23,11 +23,13 @@ struct binary {
     GStringChunk *made_up_names;
     const char *architecture, *install_name;
     enum macho_kind kind;
-    GPtrArray *libraries;         // install names
+    GPtrArray *libraries, *links; // as in struct macho
     GArray *classes, *categories; // of struct declaration, in link order
     GPtrArray *names;
     struct span selector_references; // in `names`
     GHashTable *exported_classes;    // symbol -> name
+    bool late;
+    guint attach_rank; // the binary with the lowest attaches its categories first
 };
 
 // Errors start with `path`, which is not opened.

@@ -1,7 +1,7 @@
 // What the pointers in a Mach-O image will hold once the loader has fixed them up.
 #pragma once
 
-#include "import/macho.h"
+#include "macho/macho.h"
 
 // A place in this image, a symbol of another image, or neither: a null pointer.
 struct pointer {
@@ -12,7 +12,8 @@ struct pointer {
 struct pointers {
     struct macho *macho;
     GHashTable *exports; // symbol -> address
-    GHashTable *binds;   // address -> symbol, in files without chained fixups
+    GStringChunk *export_names;
+    GHashTable *binds; // address -> symbol, in files without chained fixups
     unsigned chain_format;
     struct bytes imports;
     unsigned import_size;

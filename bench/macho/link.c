@@ -1,10 +1,10 @@
-#include "import/link.h"
+#include "macho/link.h"
 
-#include "import/binary.h"
+#include "macho/binary.h"
+#include "macho/system_classes.h"
 #include "workload/builder.h"
 
 #define PLACEHOLDER_IMAGE "Placeholders"
-#define USUAL_ROOT "NSObject"
 
 struct linker {
     struct workload *workload;
@@ -107,16 +107,17 @@ static void copy_base(struct linker *linker)
     }
 }
 
-// Where a placeholder stands in the hierarchy is unknown, except that nearly every class is an NSObject.
 static void add_placeholder(struct linker *linker, name_number name, uint32_t image)
 {
-    static const char *const roots[] = {USUAL_ROOT, "NSProxy", "_TtCs12_SwiftObject", "SwiftObject", NULL};
     struct workload *workload = linker->workload;
     if (name == NO_NAME || workload->class_of_name[name] != NO_CLASS ||
         g_hash_table_contains(linker->defined, GUINT_TO_POINTER(name)))
         return;
-    name_number superclass =
-        g_strv_contains(roots, workload_name(workload, name)) ? NO_NAME : builder_name(workload, USUAL_ROOT);
+    // A binary's class that borrows a system class's name could be a subclass of this one.
+    const char *above = system_superclass(workload_name(workload, name));
+    while (above && system_superclass(above) && is_defined(linker, above))
+        above = system_superclass(above);
+    name_number superclass = above ? builder_name(workload, above) : NO_NAME;
     add_placeholder(linker, superclass, image);
     if (workload->image_count == image)
         builder_image(workload, builder_name(workload, PLACEHOLDER_IMAGE));
@@ -155,12 +156,11 @@ static void add_members(struct workload *workload, struct span *lists, const str
 static void add_images(struct linker *linker, const GPtrArray *binaries)
 {
     struct workload *workload = linker->workload;
-    const struct binary *first = binaries->pdata[0];
     guint next_class = 0;
     for (guint index = 0; index < binaries->len; index++) {
         const struct binary *binary = binaries->pdata[index];
         struct workload_image *image = builder_image(workload, builder_name(workload, binary->name));
-        image->late = binary->kind == MACHO_BUNDLE && first->kind != MACHO_BUNDLE;
+        image->late = binary->late;
         add_names(workload, &image->selector_references, binary, binary->selector_references);
         for (guint at = 0; at < binary->classes->len; at++) {
             const struct declaration *class = &g_array_index(binary->classes, struct declaration, at);
@@ -176,6 +176,24 @@ static void add_images(struct linker *linker, const GPtrArray *binaries)
                         binary, category);
         }
     }
+}
+
+// The base's categories attach first, as those of the shared cache are attached before a process starts.
+static void order_categories(struct workload *workload, const GPtrArray *binaries,
+                             const struct workload *base)
+{
+    g_autofree struct span *by_rank = g_new0(struct span, binaries->len);
+    const struct workload_image *images = workload->images + workload->image_count - binaries->len;
+    for (guint index = 0; index < binaries->len; index++)
+        by_rank[((const struct binary *)binaries->pdata[index])->attach_rank] = images[index].categories;
+    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    if (base)
+        g_array_append_vals(order, base->attach_order, base->category_count);
+    for (const struct span *span = by_rank; span < by_rank + binaries->len; span++) {
+        for (uint32_t category = span->first; category < span->first + span->count; category++)
+            g_array_append_val(order, category);
+    }
+    builder_set_attach_order(workload, (const uint32_t *)order->data);
 }
 
 struct workload *link_binaries(const char *name, const GPtrArray *binaries, const struct workload *base,
@@ -194,6 +212,7 @@ struct workload *link_binaries(const char *name, const GPtrArray *binaries, cons
         copy_base(&linker);
     add_placeholders(&linker, binaries);
     add_images(&linker, binaries);
+    order_categories(workload, binaries, base);
     builder_load_superclasses_in_time(workload);
     return builder_finish(workload, name, error) ? g_steal_pointer(&workload) : NULL;
 }

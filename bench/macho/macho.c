@@ -1,4 +1,4 @@
-#include "import/macho.h"
+#include "macho/macho.h"
 
 #include "support/error.h"
 
@@ -19,6 +19,7 @@ enum {
     CPU_ARM64 = 0x0100000c,
     SUBTYPE_ARM64E = 2,
     HEADER_SIZE = 32,
+    OLDEST_JAVA_VERSION = 45,
     SEGMENT_COMMAND_SIZE = 72,
     SECTION_HEADER_SIZE = 80,
     SECTION_NAME_SIZE = 16,
@@ -38,7 +39,9 @@ enum load_command {
     REEXPORT_LIBRARY = 0x1f,
     ENCRYPTION = 0x21,
     LOADER_INFO = 0x22,
+    LOAD_UPWARD_LIBRARY = 0x23,
     ENCRYPTION_64 = 0x2c,
+    EXPORT_TRIE = 0x33,
     CHAINED_FIXUPS = 0x34
 };
 
@@ -97,6 +100,22 @@ const char *macho_text(struct macho *macho, struct bytes whole, uint64_t offset)
     }
     macho->text_allowance -= (uint64_t)(end - text) + 1;
     return text;
+}
+
+uint64_t macho_packed_number(struct macho *macho, struct bytes whole, uint64_t *offset)
+{
+    uint64_t value = 0, byte = 0x80;
+    for (unsigned shift = 0; byte & 0x80 && shift < 64; shift += 7) {
+        byte = macho_number(macho, whole, (*offset)++, 1);
+        value |= (byte & 0x7f) << shift;
+    }
+    return value;
+}
+
+const char *macho_symbol_name(struct macho *macho, uint64_t index)
+{
+    return macho_text(macho, macho->symbol_names,
+                      macho_number(macho, macho->symbols, index * MACHO_SYMBOL_SIZE, 4));
 }
 
 struct bytes macho_at(struct macho *macho, uint64_t address)
@@ -159,9 +178,34 @@ static uint64_t magic(struct macho *macho)
     return macho->file.size < 4 ? 0 : macho_number(macho, macho->file, 0, 4);
 }
 
+static bool is_universal(struct macho *macho)
+{
+    return magic(macho) == MAGIC_UNIVERSAL || magic(macho) == MAGIC_UNIVERSAL_64;
+}
+
+bool macho_is_recognized(struct bytes file)
+{
+    struct macho macho = {.file = file};
+    if (file.size < 8)
+        return false;
+    // A Java class starts like a universal file, with its version in place of the count of parts.
+    return magic(&macho) == MAGIC_64 || magic(&macho) == MAGIC_32 ||
+           (is_universal(&macho) && big_endian(&macho, file, 4, 4) < OLDEST_JAVA_VERSION);
+}
+
+bool macho_is_static_library(struct bytes file)
+{
+    struct macho macho = {.file = file};
+    uint64_t start =
+        is_universal(&macho) ? big_endian(&macho, file, 16, magic(&macho) == MAGIC_UNIVERSAL ? 4 : 8) : 0;
+    bool is_archive = macho_number(&macho, file, start, 4) == MAGIC_ARCHIVE;
+    g_clear_error(&macho.error);
+    return is_archive;
+}
+
 static void choose_slice(struct macho *macho, struct architecture_choice choice)
 {
-    if (magic(macho) != MAGIC_UNIVERSAL && magic(macho) != MAGIC_UNIVERSAL_64)
+    if (!is_universal(macho))
         return;
     unsigned width = magic(macho) == MAGIC_UNIVERSAL ? 4 : 8;
     bool found = take_slice(macho, width, choice.name);
@@ -246,7 +290,7 @@ static void read_command(struct macho *macho, struct bytes command)
         read_segment(macho, command);
         break;
     case SYMBOL_TABLE:
-        macho->symbols = linked_table(macho, command, 8, 16, "the symbol table");
+        macho->symbols = linked_table(macho, command, 8, MACHO_SYMBOL_SIZE, "the symbol table");
         macho->symbol_names = linked_table(macho, command, 16, 1, "the table of symbol names");
         break;
     case DYNAMIC_SYMBOL_TABLE:
@@ -254,6 +298,10 @@ static void read_command(struct macho *macho, struct bytes command)
         break;
     case LOADER_INFO:
         macho->bind_opcodes = linked_table(macho, command, 16, 1, "the table of binds");
+        macho->export_trie = linked_table(macho, command, 40, 1, "the table of exports");
+        break;
+    case EXPORT_TRIE:
+        macho->export_trie = linked_table(macho, command, 8, 1, "the table of exports");
         break;
     case CHAINED_FIXUPS:
         macho->chained_fixups = linked_table(macho, command, 8, 1, "the table of chained fixups");
@@ -266,6 +314,9 @@ static void read_command(struct macho *macho, struct bytes command)
     case REEXPORT_LIBRARY:
         if (!links_upward(macho, command))
             g_ptr_array_add(macho->libraries, (gpointer)library_name(macho, command));
+        G_GNUC_FALLTHROUGH;
+    case LOAD_UPWARD_LIBRARY:
+        g_ptr_array_add(macho->links, (gpointer)library_name(macho, command));
         break;
     case ENCRYPTION:
     case ENCRYPTION_64:
@@ -279,8 +330,10 @@ static void read_command(struct macho *macho, struct bytes command)
 
 void macho_open(struct macho *macho, struct bytes file, struct architecture_choice choice)
 {
-    *macho = (struct macho){
-        .file = file, .text_allowance = file.size * TEXT_PER_FILE_BYTE, .libraries = g_ptr_array_new()};
+    *macho = (struct macho){.file = file,
+                            .text_allowance = file.size * TEXT_PER_FILE_BYTE,
+                            .libraries = g_ptr_array_new(),
+                            .links = g_ptr_array_new()};
     choose_slice(macho, choice);
     read_header(macho, choice);
     struct bytes commands = macho_part(macho, macho->file, HEADER_SIZE,
@@ -301,4 +354,5 @@ void macho_close(struct macho *macho)
 {
     g_clear_error(&macho->error);
     g_ptr_array_unref(macho->libraries);
+    g_ptr_array_unref(macho->links);
 }
