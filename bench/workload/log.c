@@ -53,6 +53,35 @@ static bool looks_cut(const struct workload *workload, const char *selector)
     return false;
 }
 
+static char *swift_runtime_name(const char *name)
+{
+    const char *dot = strchr(name, '.');
+    if (!dot || dot == name || !dot[1] || strchr(dot + 1, '.') || g_str_has_prefix(name, OBSERVER_PREFIX))
+        return NULL;
+    if (g_str_has_prefix(name, "Swift."))
+        return g_strdup_printf("_TtCs%zu%s", strlen(dot + 1), dot + 1);
+    int length = (int)(dot - name);
+    return g_strdup_printf("_TtC%d%.*s%zu%s", length, length, name, strlen(dot + 1), dot + 1);
+}
+
+uint32_t find_logged_class(const struct workload *workload, const char *name)
+{
+    uint32_t class = workload_find_class(workload, name);
+    g_autofree char *runtime_name = class == NO_CLASS ? swift_runtime_name(name) : NULL;
+    return runtime_name ? workload_find_class(workload, runtime_name) : class;
+}
+
+// One Swift class appears under both of its names, one for each side.
+static name_number class_name(struct workload *workload, const char *text, size_t length)
+{
+    g_autofree char *name = g_strndup(text, length);
+    uint32_t class = find_logged_class(workload, name);
+    if (class != NO_CLASS)
+        return workload->classes[class].name;
+    g_autofree char *runtime_name = swift_runtime_name(name);
+    return builder_name(workload, runtime_name ? runtime_name : name);
+}
+
 static bool parse_line(struct workload *workload, const char *line, bool may_be_cut,
                        struct log_message *message)
 {
@@ -70,8 +99,8 @@ static bool parse_line(struct workload *workload, const char *line, bool may_be_
     if (*at || (may_be_cut && looks_cut(workload, fields[2])))
         return false;
     message->to_class = line[0] == '+';
-    message->receiver = builder_name_bytes(workload, fields[0], lengths[0]);
-    message->implementer = builder_name_bytes(workload, fields[1], lengths[1]);
+    message->receiver = class_name(workload, fields[0], lengths[0]);
+    message->implementer = class_name(workload, fields[1], lengths[1]);
     message->selector = builder_name_bytes(workload, fields[2], lengths[2]);
     return true;
 }

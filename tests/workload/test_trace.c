@@ -224,6 +224,38 @@ TEST(the_newest_loaded_category_answers)
     assert_int_equal(resolver_find(resolver, message, 5)->category, 0);
 }
 
+TEST(a_swift_class_is_one_class_under_both_of_its_names)
+{
+    const char *graph = workload_file(
+        "{'name':'I','classes':[{'name':'_TtCs12_SwiftObject','instance_methods':['self']},"
+        "{'name':'_TtC5Model5Store','superclass':'_TtCs12_SwiftObject','instance_methods':['save'],"
+        "'class_methods':['shared']},{'name':'Really.Dotted','instance_methods':['m']}]}");
+    const char *log = log_file("- Model.Store Model.Store save\n+ _TtC5Model5Store _TtC5Model5Store shared\n"
+                               "- Model.Store Swift._SwiftObject self\n- Really.Dotted Really.Dotted m\n"
+                               "- NSKVONotifying_Model.Store Model.Store save\n"
+                               "- ..NSKVONotifying_Model.Store Model.Store save\n");
+    struct preparation preparation;
+    g_autoptr(Workload) workload = prepared(graph, log, &preparation);
+    assert_int_equal(preparation.agreed, 6);
+    assert_string_equal(superclass_of(workload, "NSKVONotifying_Model.Store"), "_TtC5Model5Store");
+    g_autoptr(Workload) inferred = prepared(NULL, log, &preparation);
+    assert_int_equal(inferred->class_count, 5);
+    assert_string_equal(superclass_of(inferred, "_TtC5Model5Store"), "_TtCs12_SwiftObject");
+}
+
+TEST(a_receiver_may_have_hundreds_of_implementers)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int index = 0; index < 9000; index++)
+        g_string_append_printf(text, "- Leaf C%d m%d\n", index % 900, index);
+    // C0 has C899's method as well, and so must be above it; likewise C898 and C1.
+    g_string_append(text, "- C0 C0 m899\n- C898 C898 m1\n");
+    struct preparation preparation;
+    g_autoptr(Workload) workload = prepared(NULL, log_file(text->str), &preparation);
+    assert_int_equal(workload->class_count, 901);
+    assert_int_equal(preparation.agreed, 9002);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -238,6 +270,8 @@ int main(void)
         cmocka_unit_test(classes_from_a_true_log_answer_all_of_it),
         cmocka_unit_test(unusable_logs_are_refused),
         cmocka_unit_test(the_newest_loaded_category_answers),
+        cmocka_unit_test(a_swift_class_is_one_class_under_both_of_its_names),
+        cmocka_unit_test(a_receiver_may_have_hundreds_of_implementers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
