@@ -14,12 +14,13 @@
 
 struct expectation {
     struct answer answer;
-    GPtrArray *losers;
+    GPtrArray *losers, *placeholders;
 };
 
 static void expectation_clear(void *expectation)
 {
     g_ptr_array_unref(((struct expectation *)expectation)->losers);
+    g_ptr_array_unref(((struct expectation *)expectation)->placeholders);
 }
 
 static GArray *expect(const struct script *script, GError **error)
@@ -34,18 +35,31 @@ static GArray *expect(const struct script *script, GError **error)
         if (!playback_step(reference, &script->steps[index], &expectation.answer, error))
             return NULL;
         expectation.losers = describe_losers(reference, &script->steps[index]);
+        expectation.placeholders = script->steps[index].kind == STEP_SEND
+                                       ? playback_placeholders(reference, &script->steps[index].targets[0])
+                                       : g_ptr_array_new();
         g_array_append_val(expectations, expectation);
     }
     return g_steal_pointer(&expectations);
 }
 
 // The runtime's own empty +initialize is not one of the workload's bodies, and is left out.
-static void add_call(json_t *calls, const struct script *script, db_imp body, const db_class *receiver)
+static void add_call(json_t *calls, const struct script *script, db_imp body, const db_class *receiver,
+                     const GPtrArray *placeholders)
 {
     if (body != db_forward && !script_has_body(script, body))
         return;
     g_autofree char *name = body == db_forward ? NULL : script_body_name(script, body);
-    json_array_append_new(calls, json_pack("{s:s?, s:s}", "method", name, "receiver", receiver->name));
+    json_t *call = json_pack("{s:s?, s:s}", "method", name, "receiver", receiver->name);
+    json_array_append_new(calls, call);
+    if (!placeholders || placeholders->len == 0)
+        return;
+    json_t *names = json_array();
+    for (guint index = 0; index < placeholders->len; index++)
+        json_array_append_new(names, json_string(placeholders->pdata[index]));
+    if (!name)
+        json_object_set_new(call, "unknown", json_true());
+    json_object_set_new(call, "placeholders", names);
 }
 
 static void add_runtime_calls(json_t *calls, const struct playback *playback)
@@ -53,7 +67,7 @@ static void add_runtime_calls(json_t *calls, const struct playback *playback)
     for (guint index = 0; index < playback->events->len; index++) {
         const struct db_event *event = &g_array_index(playback->events, struct db_event, index);
         if (event_is_call(event))
-            add_call(calls, playback->script, event->imp, event->cls);
+            add_call(calls, playback->script, event->imp, event->cls, NULL);
     }
 }
 
@@ -81,9 +95,11 @@ static bool play(const struct script *script, const db_strategy *strategy, const
         if (calls) {
             add_runtime_calls(calls, playback);
             if (step->kind == STEP_SEND)
-                add_call(calls, script, answer.bodies[0], playback_class(playback, &step->targets[0]));
+                add_call(calls, script, answer.bodies[0], playback_class(playback, &step->targets[0]),
+                         expected->placeholders);
         } else if (taken) {
-            narrate_step(narrator, step, &answer, difference ? NULL : expected->losers);
+            narrate_step(narrator, step, &answer, difference ? NULL : expected->losers,
+                         expected->placeholders);
         }
         if (difference) {
             failure(error, "wrong answer: %s", difference);

@@ -7,6 +7,7 @@
 struct narrator {
     const struct playback *playback;
     GHashTable *categories; // from a method list to its db_category
+    GHashTable *images;     // from a db_image to its workload_image
 };
 
 // One step's events, told in order. Runs of events of one kind share a line.
@@ -86,9 +87,7 @@ static void tell_unattached(const struct playback *playback, const struct worklo
 static void tell_image(const struct account *account, const db_image *image)
 {
     const struct playback *playback = account->narrator->playback;
-    const struct workload_image *described = playback->script->workload->images;
-    for (db_image *const *built = playback->built->images; *built != image; built++)
-        described++;
+    const struct workload_image *described = g_hash_table_lookup(account->narrator->images, image);
     print_line("  maps %s: %s, %s", db_image_name(image),
                counted(account, described->classes.count, "class", "classes"),
                counted(account, described->categories.count, "category", "categories"));
@@ -193,7 +192,25 @@ static void tell_forwarding(const struct account *account, const struct target *
         print_line("  no method answers, so the message is forwarded; did you mean '%s'?", nearest);
 }
 
-static void tell_send(const struct account *account, const struct target *target, const struct answer *answer)
+static void tell_outcome(const struct account *account, const struct target *target, db_imp body,
+                         const GPtrArray *placeholders)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint index = 0; index < placeholders->len; index++)
+        append_item(names, placeholders->pdata[index]);
+    const char *noun = placeholders->len == 1 ? "placeholder" : "placeholders";
+    if (body != db_forward)
+        print_line("  runs %s", body_name(account, body));
+    if (body != db_forward && placeholders->len > 0)
+        print_line("  unless one of the unknown methods of the %s %s answers first", noun, names->str);
+    else if (placeholders->len > 0)
+        print_line("  the answer is unknown: it may be in the %s %s; import with --base", noun, names->str);
+    else if (body == db_forward)
+        tell_forwarding(account, target);
+}
+
+static void tell_send(const struct account *account, const struct target *target, const struct answer *answer,
+                      const GPtrArray *placeholders)
 {
     const struct playback *playback = account->narrator->playback;
     if (!count_events(account, DB_EVENT_MISS, answer->selector))
@@ -202,10 +219,7 @@ static void tell_send(const struct account *account, const struct target *target
     if (playback->strategy->rules == DB_RULES_951 && count_events(account, DB_EVENT_INITIALIZE, 0) &&
         !count_events(account, DB_EVENT_CACHE_FILLED, answer->selector))
         print_line("  caches nothing: 951 does not cache the message that initializes a class");
-    if (answer->bodies[0] == db_forward)
-        tell_forwarding(account, target);
-    else
-        print_line("  runs %s", body_name(account, answer->bodies[0]));
+    tell_outcome(account, target, answer->bodies[0], placeholders);
 }
 
 static void tell_change(const struct account *account, const struct step *step, const struct answer *answer)
@@ -240,13 +254,13 @@ void narrate_launch(const struct narrator *narrator)
 }
 
 void narrate_step(const struct narrator *narrator, const struct step *step, const struct answer *answer,
-                  const GPtrArray *losers)
+                  const GPtrArray *losers, const GPtrArray *placeholders)
 {
     struct account account = account_of(narrator);
     putchar('\n');
     print_line("Step %zu: %s", step->index + 1, step->text);
     if (step->kind == STEP_SEND)
-        tell_send(&account, &step->targets[0], answer);
+        tell_send(&account, &step->targets[0], answer, placeholders);
     else
         tell_change(&account, step, answer);
     for (guint index = 0; losers && index < losers->len; index++)
@@ -280,7 +294,10 @@ GPtrArray *describe_losers(const struct playback *reference, const struct step *
 struct narrator *narrator_new(const struct playback *playback)
 {
     struct narrator *narrator = g_new(struct narrator, 1);
-    *narrator = (struct narrator){playback, g_hash_table_new(NULL, NULL)};
+    *narrator = (struct narrator){playback, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    for (uint32_t index = 0; index < playback->script->workload->image_count; index++)
+        g_hash_table_insert(narrator->images, playback->built->images[index],
+                            &playback->script->workload->images[index]);
     for (uint32_t index = 0; index < playback->script->workload->category_count; index++) {
         db_category *category = playback->built->categories[index];
         for (size_t side = 0; side < 2; side++)
@@ -292,5 +309,6 @@ struct narrator *narrator_new(const struct playback *playback)
 void narrator_free(struct narrator *narrator)
 {
     g_hash_table_unref(narrator->categories);
+    g_hash_table_unref(narrator->images);
     g_free(narrator);
 }

@@ -15,6 +15,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Narrator, narrator_free)
 
 void narrate_launch(const struct narrator *narrator);
 
-// `losers` may be NULL.
+// `losers` may be NULL. `placeholders` are those that a send passed.
 void narrate_step(const struct narrator *narrator, const struct step *step, const struct answer *answer,
-                  const GPtrArray *losers);
+                  const GPtrArray *losers, const GPtrArray *placeholders);

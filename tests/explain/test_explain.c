@@ -178,6 +178,31 @@ TEST(a_wrong_answer_is_shown_and_fails)
                     "but linear finds -[Father(Patch) run]");
 }
 
+TEST(an_answer_behind_a_placeholder_is_unknown)
+{
+    const char *workload =
+        workload_of("{'name': 'App', 'classes': [{'name': 'Root', 'placeholder': true}, {'name': 'Loner'},"
+                    "{'name': 'View', 'superclass': 'Root', 'placeholder': true},"
+                    "{'name': '_TtC3App5Thing', 'superclass': 'View', 'instance_methods': ['own']}],"
+                    "'categories': [{'name': 'Extra', 'class': 'Root', 'instance_methods': ['more']}]}");
+    const char *text = DISPATCHBENCH("explain", workload, "send +[App.Thing alloc]").output;
+    assert_contains(text, "the answer is unknown: it may be in the placeholders View, Root;");
+    assert_null(strstr(text, "forwarded"));
+    assert_contains(DISPATCHBENCH("explain", workload, "send -[App.Thing more]").output,
+                    "runs -[Root(Extra) more]\n  unless one of the unknown methods of the placeholder View ");
+    assert_null(strstr(
+        DISPATCHBENCH("explain", workload, "send -[App.Thing own]", "send -[Root more]").output, "unknown"));
+    assert_contains(DISPATCHBENCH("explain", workload, "send -[Loner more]").output, "forwarded");
+    assert_contains(DISPATCHBENCH("explain", workload, "set -[App.Thing init] mine").errors,
+                    "unknown whether _TtC3App5Thing has the method 'init': View is a placeholder");
+
+    g_autoptr(json_t) actual =
+        json_loads(DISPATCHBENCH("explain", workload, "send -[Root init]", "--json").output, 0, NULL);
+    g_autoptr(json_t) expected = json_pack("{s[{sn ss sb s[s]}]}", "calls", "method", "receiver", "Root",
+                                           "unknown", true, "placeholders", "Root");
+    assert_true(json_equal(actual, expected));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +215,7 @@ int main(void)
         cmocka_unit_test(odd_names_work_and_reach_the_terminal_as_text),
         cmocka_unit_test(a_bad_step_names_itself_and_nothing_is_printed),
         cmocka_unit_test(a_wrong_answer_is_shown_and_fails),
+        cmocka_unit_test(an_answer_behind_a_placeholder_is_unknown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/suggest.h"
+#include "workload/log.h"
 
 // Operands: m for a method, c for a class, i for an image, n for a new body's name.
 static const struct verb {
@@ -21,7 +22,7 @@ static const struct verb {
 #define BLANKS " \t\r\n"
 
 struct parser {
-    const struct workload *workload;
+    const struct script *script;
     const struct verb *verb;
     const char *rest;
     GError **error;
@@ -64,8 +65,8 @@ static bool parse_verb(struct parser *parser)
 
 static bool find_class(const struct parser *parser, const char *name, struct target *target)
 {
-    const struct workload *workload = parser->workload;
-    target->class_index = workload_find_class(workload, name);
+    const struct workload *workload = parser->script->workload;
+    target->class_index = find_logged_class(workload, name);
     if (target->class_index != NO_CLASS)
         return true;
     struct suggestion suggestion = {.typed = name};
@@ -98,17 +99,17 @@ static bool parse_method(struct parser *parser, struct target *target)
     return find_class(parser, g_strchomp(inside), target);
 }
 
-static bool find_image(const struct parser *parser, const char *name)
+static bool find_image(const struct parser *parser, struct step *step)
 {
-    const struct workload *workload = parser->workload;
-    struct suggestion suggestion = {.typed = name};
-    for (uint32_t index = 0; index < workload->image_count; index++) {
-        const char *candidate = workload_name(workload, workload->images[index].name);
-        if (strcmp(candidate, name) == 0)
-            return true;
+    const struct workload *workload = parser->script->workload;
+    name_number name = workload_find_name(workload, step->name);
+    step->image = name == NO_NAME ? NO_IMAGE : parser->script->image_of_name[name];
+    if (step->image != NO_IMAGE)
+        return true;
+    struct suggestion suggestion = {.typed = step->name};
+    for (uint32_t index = 0; index < workload->image_count; index++)
         if (workload->images[index].late)
-            suggestion_offer(&suggestion, candidate);
-    }
+            suggestion_offer(&suggestion, workload_name(workload, workload->images[index].name));
     return unknown(parser, "image", &suggestion);
 }
 
@@ -124,14 +125,14 @@ static bool parse_operand(struct parser *parser, const char *operand, struct ste
     if (*operand == 'c')
         return find_class(parser, name, target);
     step->name = g_steal_pointer(&name);
-    return *operand == 'n' || find_image(parser, step->name);
+    return *operand == 'n' || find_image(parser, step);
 }
 
-bool step_parse(struct step *step, const struct workload *workload, GError **error)
+bool step_parse(struct step *step, const struct script *script, GError **error)
 {
     if (!g_utf8_validate(step->text, -1, NULL))
         return bad_input(error, "not valid UTF-8");
-    struct parser parser = {workload, NULL, step->text + strspn(step->text, BLANKS), error};
+    struct parser parser = {script, NULL, step->text + strspn(step->text, BLANKS), error};
     if (!parse_verb(&parser))
         return false;
     step->kind = (enum step_kind)(parser.verb - verbs);

@@ -57,7 +57,14 @@ static bool launch(struct playback *playback, GError **error)
             return false;
         images[count++] = playback->built->images[index];
     }
-    return succeeded(db_runtime_load(playback->runtime, images, count), error);
+    // These images need not be neighbours, as built_images_load() would want. Their categories attach first.
+    g_autofree db_category **categories = g_new(db_category *, workload->category_count + 1);
+    size_t place = 0;
+    for (; place < workload->category_count &&
+           playback->loaded[workload->categories[workload->attach_order[place]].image];
+         place++)
+        categories[place] = playback->built->categories[workload->attach_order[place]];
+    return succeeded(db_runtime_load_in_order(playback->runtime, images, count, categories, place), error);
 }
 
 static struct playback *launched(const struct script *script, const db_strategy *strategy, bool observed,
@@ -67,7 +74,10 @@ static struct playback *launched(const struct script *script, const db_strategy 
     *playback = (struct playback){.script = script,
                                   .strategy = strategy,
                                   .built = built_images_new(script->workload, script->bodies),
-                                  .loaded = g_new0(bool, script->workload->image_count)};
+                                  .loaded = g_new0(bool, script->workload->image_count),
+                                  .waiting = g_new(uint32_t, script->workload->image_count)};
+    for (uint32_t index = 0; index < script->workload->image_count; index++)
+        playback->waiting[index] = index;
     if (!succeeded(db_runtime_create(&(struct db_runtime_options){.strategy = strategy}, &playback->runtime),
                    error))
         return NULL;
@@ -100,6 +110,7 @@ static void release(struct playback *playback)
         g_array_unref(playback->events);
     built_images_free(playback->built);
     g_free(playback->loaded);
+    g_free(playback->waiting);
     g_free(playback);
 }
 
@@ -117,18 +128,44 @@ db_class *playback_class(const struct playback *playback, const struct target *t
 }
 
 // Images may share a name, and then load in their order.
-static bool load_named(struct playback *playback, const char *name, GError **error)
+static bool load_named(struct playback *playback, const struct step *step, GError **error)
 {
-    for (uint32_t index = 0; index < playback->script->workload->image_count; index++) {
-        if (playback->loaded[index] || strcmp(image_name(playback, index), name) != 0)
-            continue;
-        playback->loaded[index] = true; // its classes may inherit from each other
-        playback->loaded[index] =
-            require_superclasses(playback, index, error) &&
-            succeeded(db_runtime_load(playback->runtime, &playback->built->images[index], 1), error);
-        return playback->loaded[index];
+    uint32_t *waiting = &playback->waiting[step->image];
+    while (*waiting != NO_IMAGE && playback->loaded[*waiting])
+        *waiting = playback->script->next_namesakes[*waiting];
+    if (*waiting == NO_IMAGE)
+        return bad_input(error, "image '%s' is already loaded", step->name);
+    playback->loaded[*waiting] = true; // its classes may inherit from each other
+    playback->loaded[*waiting] =
+        require_superclasses(playback, *waiting, error) &&
+        succeeded(built_images_load(playback->built, playback->runtime, *waiting, 1), error);
+    return playback->loaded[*waiting];
+}
+
+static bool lists_method(const db_class *cls, const char *selector)
+{
+    struct db_lists lists = db_class_lists(cls, DB_METHODS);
+    for (size_t index = 0; index < lists.count; index++) {
+        const db_method_list *list = lists.items[index];
+        for (uint32_t at = 0; at < list->count; at++)
+            if (strcmp(list->methods[at].name, selector) == 0)
+                return true;
     }
-    return bad_input(error, "image '%s' is already loaded", name);
+    return false;
+}
+
+GPtrArray *playback_placeholders(const struct playback *playback, const struct target *target)
+{
+    const struct workload *workload = playback->script->workload;
+    GPtrArray *names = g_ptr_array_new();
+    for (const db_class *cls = playback_class(playback, target); cls && !lists_method(cls, target->selector);
+         cls = cls->superclass) {
+        const struct workload_class *described = &workload->classes[workload_find_class(workload, cls->name)];
+        const char *name = workload_name(workload, described->name);
+        if (described->placeholder && !g_ptr_array_find(names, name, NULL)) // a root is met on both sides
+            g_ptr_array_add(names, (gpointer)name);
+    }
+    return names;
 }
 
 static bool find_method(struct playback *playback, const struct target *target, db_selector selector,
@@ -139,6 +176,11 @@ static bool find_method(struct playback *playback, const struct target *target, 
         return false;
     if (handle->method)
         return true;
+    g_autoptr(GPtrArray) placeholders = playback_placeholders(playback, target);
+    if (placeholders->len > 0)
+        return bad_input(error,
+                         "unknown whether %s has the method '%s': %s is a placeholder; import with --base",
+                         cls->name, target->selector, (const char *)placeholders->pdata[0]);
     const char *nearest = script_nearest_selector(playback->script, target);
     g_autofree char *hint = !nearest ? g_strdup("")
                             : strcmp(nearest, target->selector) == 0
@@ -181,7 +223,7 @@ static bool take_step(struct playback *playback, const struct step *step, const 
         return true;
     }
     case STEP_LOAD:
-        return load_named(playback, step->name, error);
+        return load_named(playback, step, error);
     case STEP_ADD: {
         db_status status = db_class_add_method(cls, selectors[0], body, NULL);
         answer->refused = status == DB_METHOD_EXISTS;

@@ -11,7 +11,8 @@ struct playback {
     const db_strategy *strategy;
     struct built_images *built;
     db_runtime *runtime;
-    bool *loaded;          // for each image
+    bool *loaded;      // for each image
+    uint32_t *waiting; // for the first image of each name, the earliest of that name that may not be loaded
     struct playback *twin; // takes the same steps, but through the `send` entry; NULL for the reference
     bool by_send;          // this is such a twin
     GArray *events; // the struct db_event of the launch or the latest step, if observed; otherwise NULL
@@ -37,6 +38,10 @@ bool playback_step(struct playback *playback, const struct step *step, struct an
 
 // The class or metaclass that the target names.
 db_class *playback_class(const struct playback *playback, const struct target *target);
+
+// The names of the placeholders that a search for the target passes, any of which may really have the method.
+// The target's class must have been used.
+GPtrArray *playback_placeholders(const struct playback *playback, const struct target *target);
 
 // NULL if the answers agree; otherwise a sentence that gives both.
 char *playback_difference(const struct playback *playback, const struct answer *answer,

@@ -25,16 +25,29 @@ static uint32_t *find_owners(const struct workload *workload)
     return owners;
 }
 
+static void index_images(struct script *script)
+{
+    const struct workload *workload = script->workload;
+    script->image_of_name = g_new(uint32_t, workload->name_count);
+    memset(script->image_of_name, 0xFF, workload->name_count * sizeof(uint32_t));
+    script->next_namesakes = g_new(uint32_t, workload->image_count);
+    for (uint32_t index = workload->image_count; index-- > 0;) {
+        script->next_namesakes[index] = script->image_of_name[workload->images[index].name];
+        script->image_of_name[workload->images[index].name] = index;
+    }
+}
+
 struct script *script_new(const struct workload *workload, const char *const *texts, GError **error)
 {
     g_autoptr(Script) script = g_new0(struct script, 1);
     script->workload = workload;
+    index_images(script);
     script->step_count = g_strv_length((char **)texts);
     script->steps = g_new0(struct step, script->step_count);
     for (size_t index = 0; index < script->step_count; index++) {
         struct step *step = &script->steps[index];
         *step = (struct step){.index = index, .text = g_strdup(texts[index])};
-        if (!step_parse(step, workload, error)) {
+        if (!step_parse(step, script, error)) {
             step_failed(step, error);
             return NULL;
         }
@@ -54,6 +67,8 @@ void script_free(struct script *script)
     }
     g_free(script->steps);
     g_free(script->owners);
+    g_free(script->image_of_name);
+    g_free(script->next_namesakes);
     bodies_free(script->bodies);
     g_free(script);
 }

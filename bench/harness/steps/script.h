@@ -4,6 +4,8 @@
 #include "contenders/bodies.h"
 #include "workload/workload.h"
 
+#define NO_IMAGE UINT32_MAX
+
 enum step_kind {
     STEP_SEND,
     STEP_LOAD,
@@ -27,7 +29,8 @@ struct step {
     size_t index; // in the script
     char *text;
     struct target targets[2];
-    char *name; // of an image, or of the body that the step brings
+    char *name;     // of an image, or of the body that the step brings
+    uint32_t image; // of a load: the first of that name
 };
 
 struct script {
@@ -35,7 +38,9 @@ struct script {
     struct bodies *bodies; // one for each of the workload's members, then one for each step
     struct step *steps;
     size_t step_count;
-    uint32_t *owners; // for each method, its class's index, or class_count plus its category's
+    uint32_t *owners;         // for each method, its class's index, or class_count plus its category's
+    uint32_t *image_of_name;  // the first, or NO_IMAGE
+    uint32_t *next_namesakes; // for each image, the next of the same name, or NO_IMAGE
 };
 
 // `texts` ends with NULL. A bad step is an error that names it and suggests the nearest known name.
