@@ -1,7 +1,10 @@
 #include "audit/audit.h"
 
 #include "audit/conflicts.h"
+#include "audit/foreign.h"
 #include "audit/loads.h"
+
+const char *const finding_lists[FINDING_LISTS] = {"hidden", "collisions", "overrides", "unprefixed"};
 
 struct crowded_class {
     uint32_t index, categories, family_size;
@@ -92,24 +95,82 @@ static json_t *summarize(json_t *audit, const struct workload *workload, bool ha
         else if (workload->classes[category->class_index].placeholder)
             unchecked += category->members[INSTANCE_METHODS].count + category->members[CLASS_METHODS].count;
     }
-    json_t *hidden = json_object_get(audit, "hidden"), *collisions = json_object_get(audit, "collisions");
-    return json_pack("{sI sI sI sI sI sI sI so*}", "classes", (json_int_t)workload->class_count, "categories",
-                     (json_int_t)workload->category_count, "hidden", (json_int_t)json_array_size(hidden),
-                     "collisions", (json_int_t)json_array_size(collisions), "loads",
-                     (json_int_t)json_array_size(json_object_get(audit, "loads")), "unchecked_methods",
-                     unchecked, "skipped_categories", skipped, "new",
-                     has_baseline ? json_integer(count_new(hidden) + count_new(collisions)) : NULL);
+    json_t *summary = json_pack("{sI sI}", "classes", (json_int_t)workload->class_count, "categories",
+                                (json_int_t)workload->category_count);
+    json_int_t news = 0;
+    for (size_t key = 0; key < FINDING_LISTS; key++) {
+        json_t *findings = json_object_get(audit, finding_lists[key]);
+        json_object_set_new(summary, finding_lists[key], json_integer((json_int_t)json_array_size(findings)));
+        news += count_new(findings);
+    }
+    json_object_update_new(
+        summary,
+        json_pack("{sI sI sI sI so*}", "loads", (json_int_t)json_array_size(json_object_get(audit, "loads")),
+                  "unchecked_methods", unchecked, "unchecked_overrides",
+                  (json_int_t)json_array_size(json_object_get(audit, "unchecked")) - unchecked,
+                  "skipped_categories", skipped, "new", has_baseline ? json_integer(news) : NULL));
+    return summary;
 }
 
-json_t *audit_workload(const struct workload *workload, json_t *baseline)
+static void add_findings(json_t *audit, const struct workload *workload, const uint32_t *family_sizes,
+                         const struct baseline *baseline)
+{
+    g_autoptr(Resolver) resolver = resolver_new(workload);
+    struct survey survey = {workload, resolver, resolver->definitions, 0, family_sizes, NULL, baseline};
+    for (uint32_t index = 0; index < workload->class_count; index++)
+        survey.definition_count += resolver->of_class[index].count;
+    survey.sends = count_sends(&survey);
+    g_autofree bool *contested = g_new0(bool, survey.definition_count + 1);
+    add_conflicts(audit, &survey, contested);
+    add_foreign_findings(audit, &survey, contested);
+    g_free(survey.sends);
+}
+
+json_t *audit_workload(const struct workload *workload, const struct baseline *baseline)
 {
     // The summary is filled in last, but reads best first.
     json_t *audit = json_pack("{ss si ss sn}", "format", AUDIT_FORMAT, "version", AUDIT_VERSION, "workload",
                               workload_name(workload, workload->name), "summary");
     g_autofree uint32_t *family_sizes = count_families(workload);
-    add_conflicts(audit, workload, family_sizes, baseline);
+    add_findings(audit, workload, family_sizes, baseline);
     json_object_set_new(audit, "loads", list_loads(workload));
     json_object_set_new(audit, "classes", list_classes(workload, family_sizes));
     json_object_set_new(audit, "summary", summarize(audit, workload, baseline != NULL));
     return audit;
+}
+
+// Gives findings with one selector the same empty list of users, and returns those lists by selector.
+static json_t *add_lists_of_users(json_t *audit)
+{
+    json_t *lists = json_object();
+    for (size_t key = 0; key < FINDING_LISTS; key++) {
+        json_t *findings = json_object_get(audit, finding_lists[key]);
+        for (size_t index = 0; index < json_array_size(findings); index++) {
+            json_t *finding = json_array_get(findings, index);
+            const char *selector = json_string_value(json_object_get(finding, "selector"));
+            if (json_array_size(json_object_get(finding, "losers")) == 0)
+                continue;
+            if (!json_object_get(lists, selector))
+                json_object_set_new(lists, selector, json_array());
+            json_object_set(finding, "used_by", json_object_get(lists, selector));
+        }
+    }
+    return lists;
+}
+
+void audit_add_users(json_t *audit, const struct workload *workload)
+{
+    g_autoptr(json_t) lists = NULL;
+    for (uint32_t index = 0; index < workload->image_count; index++) {
+        const struct workload_image *image = &workload->images[index];
+        struct span references = image->selector_references;
+        if (references.count > 0 && !lists)
+            lists = add_lists_of_users(audit);
+        g_autoptr(json_t) name = json_string(workload_name(workload, image->name));
+        for (uint32_t at = references.first; at < references.first + references.count; at++) {
+            json_t *users = json_object_get(lists, workload_name(workload, workload->members[at]));
+            if (users && json_array_get(users, json_array_size(users) - 1) != name)
+                json_array_append(users, name);
+        }
+    }
 }

@@ -43,15 +43,12 @@ static bool check_audit(json_t *audit, const char *path, GError **error)
     if (json_number_value(json_object_get(audit, "version")) != AUDIT_VERSION)
         return bad_input(error, "%s: not version %d of the audit format; a newer dispatchbench may read it",
                          path, AUDIT_VERSION);
-    return check_findings(audit, "hidden", path, error) && check_findings(audit, "collisions", path, error);
-}
-
-json_t *baseline_read(const char *path, GError **error)
-{
-    g_autoptr(json_t) root = file_read_json(path, BASELINE_LIMIT, error);
-    json_t *in_result = json_object_get(json_object_get(root, "context"), "audit");
-    json_t *audit = in_result ? in_result : root;
-    return root && check_audit(audit, path, error) ? json_incref(audit) : NULL;
+    for (size_t key = 0; key < (json_object_get(audit, "overrides") ? FINDING_LISTS : CONFLICT_LISTS);
+         key++) {
+        if (!check_findings(audit, finding_lists[key], path, error))
+            return false;
+    }
+    return true;
 }
 
 static void count_source(json_t *counts, json_t *source)
@@ -75,14 +72,15 @@ static const char *method_of(json_t *finding)
     return json_string_value(json_object_get(finding, "method"));
 }
 
-json_t *baseline_index(json_t *audit)
+static json_t *index_sources(json_t *audit)
 {
     json_t *index = json_object();
-    // A method in both lists has the same winner in each, and its collision names every category.
-    static const char *const keys[] = {"hidden", "collisions"};
-    for (size_t key = 0; key < G_N_ELEMENTS(keys); key++) {
-        json_t *findings = json_object_get(audit, keys[key]);
-        for (size_t at = 0; at < json_array_size(findings); at++) {
+    // A method that is hidden and collides has the same winner in each, and its collision names every
+    // category.
+    for (size_t key = 0; key < FINDING_LISTS; key++) {
+        json_t *findings = json_object_get(audit, finding_lists[key]);
+        for (size_t at = 0; at < json_array_size(findings) && is_finding(json_array_get(findings, at));
+             at++) {
             json_t *finding = json_array_get(findings, at);
             json_t *counts = count_sources(finding), *earlier = json_object_get(index, method_of(finding));
             if (earlier)
@@ -93,9 +91,40 @@ json_t *baseline_index(json_t *audit)
     return index;
 }
 
-bool baseline_lacks(json_t *index, json_t *finding)
+static json_t *index_category_counts(json_t *audit)
 {
-    json_t *known = json_object_get(index, method_of(finding));
+    json_t *counts = json_object(), *classes = json_object_get(audit, "classes");
+    for (size_t index = 0; index < json_array_size(classes); index++) {
+        json_t *class = json_array_get(classes, index);
+        json_object_set(counts, json_string_value(json_object_get(class, "class")),
+                        json_object_get(class, "categories"));
+    }
+    return counts;
+}
+
+struct baseline *baseline_read(const char *path, GError **error)
+{
+    g_autoptr(json_t) root = file_read_json(path, BASELINE_LIMIT, error);
+    json_t *in_result = json_object_get(json_object_get(root, "context"), "audit");
+    json_t *audit = in_result ? in_result : root;
+    if (!root || !check_audit(audit, path, error))
+        return NULL;
+    struct baseline *baseline = g_new(struct baseline, 1);
+    *baseline = (struct baseline){index_sources(audit),
+                                  json_object_get(audit, "overrides") ? NULL : index_category_counts(audit)};
+    return baseline;
+}
+
+void baseline_free(struct baseline *baseline)
+{
+    json_decref(baseline->sources);
+    json_decref(baseline->category_counts);
+    g_free(baseline);
+}
+
+bool baseline_lacks(const struct baseline *baseline, json_t *finding)
+{
+    json_t *known = json_object_get(baseline->sources, method_of(finding));
     g_autoptr(json_t) counts = count_sources(finding);
     const char *name;
     json_t *count;

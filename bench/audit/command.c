@@ -2,6 +2,7 @@
 #include "audit/audit.h"
 #include "audit/baseline.h"
 #include "audit/cost.h"
+#include "audit/subject.h"
 #include "report/report.h"
 #include "runner/output.h"
 #include "runner/protocol.h"
@@ -14,13 +15,12 @@
 
 enum {
     MOST_SHOWN = 20,
-    MOST_ROUNDS = 1000,
-    SEED = 1 // as in `run`, so that both make up the same workloads and traces
+    MOST_ROUNDS = 1000
 };
 
 struct request {
     const char *workload;
-    char *trace, *baseline, *out, *strategies;
+    char *trace, *baseline, *out, *strategies, *base, *architecture;
     int rounds;
     gboolean json, all, no_measure;
 };
@@ -35,16 +35,20 @@ static bool parse_request(struct request *request, int argc, char **argv, GError
         {"baseline", 0, 0, text, &request->baseline, "Exit with 1 on a finding that this earlier audit lacks",
          "FILE"},
         {"trace", 0, 0, text, &request->trace, "Rank and measure by the sends of this message log", "LOG"},
+        {"base", 0, 0, text, &request->base, "For an app: take system classes from this workload",
+         "NAME|FILE"},
+        {"arch", 0, 0, text, &request->architecture, "For an app: read arm64, arm64e or x86_64", "NAME"},
         {"no-measure", 0, 0, flag, &request->no_measure, "Leave out what the categories cost", NULL},
         {"strategy", 0, 0, text, &request->strategies, "Measure under these (default: objc4-951)", "A,B"},
         {"rounds", 0, 0, G_OPTION_ARG_INT, &request->rounds, "Rounds of measuring (default: 7)", "N"},
         {0}};
-    if (!options_parse(&argc, &argv, "WORKLOAD",
+    if (!options_parse(&argc, &argv, "APP|WORKLOAD",
                        "Finds what to fix in an app's categories, and measures what they cost.", entries,
                        error))
         return false;
     if (argc != 2)
-        return bad_input(error, "audit needs one WORKLOAD: a file, or a name from 'dispatchbench list'");
+        return bad_input(
+            error, "audit needs one app, binary or WORKLOAD: a path, or a name from 'dispatchbench list'");
     if (request->rounds < 1 || request->rounds > MOST_ROUNDS)
         return bad_input(error, "--rounds takes a whole number from 1 to %d", MOST_ROUNDS);
     if ((request->out && !*request->out) || (request->strategies && !*request->strategies))
@@ -69,6 +73,8 @@ static json_t *describe_command(const struct request *request)
     g_autofree char *rounds = g_strdup_printf("%d", request->rounds);
     add_option(command, "--trace", request->trace ? public_path(request->trace) : NULL);
     add_option(command, "--baseline", request->baseline ? public_path(request->baseline) : NULL);
+    add_option(command, "--base", request->base ? public_path(request->base) : NULL);
+    add_option(command, "--arch", request->architecture);
     add_option(command, "--strategy", request->strategies);
     if (request->no_measure)
         json_array_append_new(command, json_string("--no-measure"));
@@ -83,22 +89,24 @@ static void show_preparation(const struct workload *workload, const struct prepa
     fputs(description, stderr);
 }
 
-static bool measure(struct run *run, const struct request *request, json_t *audit, GError **error)
+static bool measure(struct run *run, struct subject *subject, json_t *audit, GError **error)
 {
-    struct preparation preparation;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(Workload) workload =
-        workload_prepare(request->workload, request->trace, SEED, &preparation, &cause);
-    if (!workload) { // it opened before, so it only has nothing to send
-        run_note(run, "The cost is not measured: %s", cause->message);
+    if (!subject->prepared && !subject_prepare(subject, NULL, &cause)) {
+        if (cause->code != STATUS_BAD_INPUT)
+            return failure(error, "%s", cause->message);
+        run_note(run, "The cost is not measured: %s", cause->message); // it only has nothing to send
         return true;
     }
-    if (!run_add_workload(run, workload, &preparation, error) || !run_plan(run, error))
+    if (!run_add_workload(run, subject->prepared, &subject->preparation, error) || !run_plan(run, error))
         return false;
-    show_preparation(workload, &preparation);
+    show_preparation(subject->prepared, &subject->preparation);
     if (!run_measure(run, NULL, NULL, error))
         return false;
     json_object_set_new(audit, "cost", list_costs(run->result));
+    json_t *conclusion = conclude_costs(json_object_get(audit, "cost"));
+    if (conclusion)
+        json_object_set_new(audit, "conclusion", conclusion);
     return true;
 }
 
@@ -135,7 +143,8 @@ static void show_findings(const struct request *request, json_t *audit)
         audit_print_findings(audit, request->all ? SIZE_MAX : MOST_SHOWN);
 }
 
-static bool measure_and_save(const struct request *request, json_t *audit, GError **error)
+static bool measure_and_save(const struct request *request, struct subject *subject, json_t *audit,
+                             GError **error)
 {
     if (request->no_measure && !request->out) {
         show_findings(request, audit);
@@ -147,37 +156,44 @@ static bool measure_and_save(const struct request *request, json_t *audit, GErro
                                   .allocators = (const char *const[]){SYSTEM_ALLOCATOR, NULL},
                                   .mode = MODE_DEFAULT,
                                   .rounds = (unsigned)request->rounds,
-                                  .seed = SEED};
+                                  .seed = SUBJECT_SEED};
     g_autoptr(Run) run = run_new(&options, error);
     g_autoptr(Output) output = run && request->out ? output_open(request->out, error) : NULL;
     if (!run || (request->out && !output))
         return false;
     show_findings(request, audit);
-    return (request->no_measure || measure(run, request, audit, error)) &&
+    return (request->no_measure || measure(run, subject, audit, error)) &&
            (!output || save(output, run->result, request, audit, error)) && check_cases(run->result, error);
 }
 
-static json_t *find(const struct request *request, GError **error)
+static json_t *find(const struct request *request, struct subject *subject, GError **error)
 {
-    g_autoptr(json_t) baseline = request->baseline ? baseline_read(request->baseline, error) : NULL;
-    if (request->baseline && !baseline)
+    g_autoptr(Baseline) baseline = request->baseline ? baseline_read(request->baseline, error) : NULL;
+    if ((request->baseline && !baseline) ||
+        (request->trace && !subject_prepare(subject, request->trace, error)))
         return NULL;
-    struct preparation preparation;
-    g_autoptr(Workload) workload =
-        request->trace ? workload_prepare(request->workload, request->trace, SEED, &preparation, error)
-                       : workload_open(request->workload, SEED, error);
-    if (workload && request->trace && request->no_measure) // measuring shows it otherwise
-        show_preparation(workload, &preparation);
-    return workload ? audit_workload(workload, baseline) : NULL;
+    g_autofree char *gaps = subject->app ? app_describe_gaps(subject->app) : NULL;
+    if (gaps)
+        fputs(gaps, stderr);
+    if (request->trace && request->no_measure) // measuring shows it otherwise
+        show_preparation(subject->prepared, &subject->preparation);
+    if (baseline && baseline->category_counts)
+        fputs("The baseline does not list overrides or unprefixed methods, so a new one in a known category "
+              "passes. Make the baseline again to catch those.\n",
+              stderr);
+    json_t *audit = audit_workload(request->trace ? subject->prepared : subject->workload, baseline);
+    audit_add_users(audit, subject->workload);
+    return audit;
 }
 
 static int run_audit(const struct request *request, GError **error)
 {
-    g_autoptr(json_t) audit = find(request, error);
+    g_autoptr(Subject) subject = subject_open(request->workload, request->architecture, request->base, error);
+    g_autoptr(json_t) audit = subject ? find(request, subject, error) : NULL;
     if (!audit)
         return STATUS_BAD_INPUT;
     // The findings are worth having even if the measuring fails.
-    bool done = measure_and_save(request, audit, error);
+    bool done = measure_and_save(request, subject, audit, error);
     if (!done && (*error)->code == STATUS_BAD_INPUT)
         return STATUS_BAD_INPUT;
     if (request->json) {
@@ -197,6 +213,8 @@ static int command_audit(int argc, char **argv, GError **error)
     g_free(request.trace);
     g_free(request.baseline);
     g_free(request.out);
+    g_free(request.base);
+    g_free(request.architecture);
     g_free(request.strategies);
     return status;
 }

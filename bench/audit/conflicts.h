@@ -1,10 +1,7 @@
 // Methods that a class gets more than once.
 #pragma once
 
-#include "support/files.h"
-#include "workload/workload.h"
+#include "audit/findings.h"
 
-// Adds "hidden" and "collisions" to the audit, worst first. `family_sizes` counts each class with its
-// descendants. With a `baseline`, each finding says whether it is new.
-void add_conflicts(json_t *audit, const struct workload *workload, const uint32_t *family_sizes,
-                   json_t *baseline);
+// Adds "hidden" and "collisions" to the audit, and sets `contested` for each definition in them.
+void add_conflicts(json_t *audit, const struct survey *survey, bool *contested);

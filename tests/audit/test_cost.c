@@ -129,6 +129,44 @@ TEST(an_unusable_strategy_is_bad_input)
     assert_int_equal(DISPATCHBENCH("audit", workload, "--strategy", "floor").status, 2);
 }
 
+TEST(every_input_may_be_a_pipe)
+{
+    const char *workload, *log;
+    write_app(1, &workload, &log);
+    const char *baseline =
+        scratch_file("known.json", DISPATCHBENCH("audit", workload, "--json", "--no-measure").output);
+    g_autofree char *program = bundled_path("dispatchbench");
+    struct outcome outcome = run_program((const char *const[]){
+        "/bin/bash", "-c",
+        "\"$0\" audit <(cat \"$1\") --trace <(gzip <\"$2\") --baseline <(cat \"$3\") --rounds 1", program,
+        workload, log, baseline, NULL});
+    assert_int_equal(outcome.status, 0);
+    assert_contains(outcome.output, "-[A own]  (1 class, 2 sends)");
+    assert_contains(outcome.output, " to a launch. Their cost is ");
+    assert_contains(outcome.errors, "3 sends agreed");
+}
+
+static void assert_conclusion(double as_built, double merged, const char *expected)
+{
+    g_autoptr(Result) result = result_new();
+    add_steady_case(result, false, as_built);
+    add_steady_case(result, true, merged);
+    g_autoptr(json_t) costs = list_costs(result);
+    g_autoptr(json_t) conclusion = conclude_costs(costs);
+    assert_string_equal(json_string_value(json_object_get(conclusion, "verdict")), expected);
+    json_object_set_new(json_array_get(costs, 0), "high", json_null());
+    g_autoptr(json_t) unbounded = conclude_costs(costs);
+    assert_true(json_number_value(json_object_get(unbounded, "most_nanoseconds")) >= as_built);
+}
+
+TEST(the_conclusion_goes_by_the_time_added)
+{
+    assert_conclusion(900e3, 100e3, "negligible");
+    assert_conclusion(40e6, 50e6, "negligible");
+    assert_conclusion(55e6, 50e6, "small");
+    assert_conclusion(70e6, 50e6, "noticeable");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +177,8 @@ int main(void)
         cmocka_unit_test(skipped_lines_are_shown_without_measuring),
         cmocka_unit_test(an_app_with_nothing_to_send_is_still_audited),
         cmocka_unit_test(an_unusable_strategy_is_bad_input),
+        cmocka_unit_test(every_input_may_be_a_pipe),
+        cmocka_unit_test(the_conclusion_goes_by_the_time_added),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

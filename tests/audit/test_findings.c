@@ -175,6 +175,99 @@ TEST(a_bad_baseline_is_an_error)
         "collisions[0]");
 }
 
+#define PODS SOURCE_FOLDER "/tests/audit/fixtures/pods.json"
+
+static const char *pods_with(const char *old, const char *new)
+{
+    g_autoptr(GString) text = g_string_new(file_text(PODS));
+    g_autofree char *from = g_strdelimit(g_strdup(old), "'", '"'),
+                    *to = g_strdelimit(g_strdup(new), "'", '"');
+    assert_int_equal(g_string_replace(text, from, to, 1), 1);
+    return scratch_file("pods.json", text->str);
+}
+
+TEST(overrides_and_bare_names_on_another_images_class_are_found)
+{
+    assert_list(
+        PODS, "overrides", "method",
+        "['-[NSMutableArray description]','-[NSMutableArray map:]','-[UIScrollView guardedValueForKey:]']");
+    assert_list(PODS, "unprefixed", "method", "['-[NSArray map:]','-[UIScrollView width]']");
+    assert_list(pods_with("'width'", "'ab_width', 'setAb_width:', '_hidden', 'JSONString', 'a:b_c:'"),
+                "unprefixed", "selector", "['map:','JSONString','_hidden','a:b_c:']");
+    const char *text = DISPATCHBENCH("audit", PODS, "--no-measure").output;
+    assert_contains(text,
+                    "wins:     NSMutableArray(InPlace) in PodB\n      over:     NSArray(Blocks) in PodA\n");
+    assert_contains(text, "  -[UIScrollView(Extras) width] in PodB\n");
+    assert_list(family(), "overrides", NULL, "[]"); // Son(Override) is in Son's own image
+}
+
+TEST(a_library_may_override_itself_and_a_class_method_may_override_the_roots)
+{
+    const char *workload = workload_file(
+        "own.json",
+        APP_WITH("") ", {'name': 'Pod', 'categories': [" CATEGORY("Root", "A", "ab_m") "," CATEGORY(
+            "Son", "A", "ab_m") ", {'class': 'Son', 'name': 'B', 'class_methods': ['init']}, {'class': "
+                                "'Root', 'name': 'C', 'class_methods': ['load']}]}");
+    assert_list(workload, "overrides", "method", "['+[Son init]']");
+    assert_list(workload, "unprefixed", NULL, "[]");
+}
+
+TEST(the_images_that_use_a_selector_are_named)
+{
+    const char *workload =
+        pods_with("'name': 'PodA',", "'name': 'PodA', 'selector_references': ['map:', 'map:'],");
+    assert_list(workload, "overrides", "used_by", "[[],['PodA'],[]]");
+    assert_contains(DISPATCHBENCH("audit", workload, "--no-measure").output, "      used by:  PodA\n");
+    // A trace makes references up, which are nobody's uses.
+    const char *log = scratch_file("run.log", "- Son Father run\n");
+    assert_null(strstr(DISPATCHBENCH("audit", family(), "--no-measure", "--trace", log).output, "used by"));
+}
+
+static int status_against(const char *workload, const char *baseline)
+{
+    return DISPATCHBENCH("audit", workload, "--no-measure", "--baseline", baseline).status;
+}
+
+TEST(a_baseline_without_the_lists_of_overrides_fails_only_what_must_be_new)
+{
+    const char *frozen = SOURCE_FOLDER "/tests/audit/fixtures/pods-audit-1.json";
+    const char *current =
+        scratch_file("current.json", DISPATCHBENCH("audit", PODS, "--json", "--no-measure").output);
+    static const struct {
+        const char *old, *new;
+        int frozen, current;
+    } changes[] = {
+        {"'width'", "'width'", 0, 0},
+        {"'width'", "'ab_width'", 0, 0},
+        {"'width'", "'width', 'description'", 0, 1},
+        {"'width'", "'width', 'height'", 0, 1},
+        {"['map:']", "['map:', 'count']", 1, 1},
+        {"{'name': 'Blocks',", CATEGORY("UIScrollView", "More", "ab_more") ", {'name': 'Blocks',", 0, 0},
+        {"{'name': 'Blocks',", CATEGORY("UIScrollView", "More", "description") ", {'name': 'Blocks',", 1, 1},
+        {"{'name': 'Blocks',", CATEGORY("NSObject", "More", "more") ", {'name': 'Blocks',", 1, 1},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(changes); index++) {
+        const char *workload = pods_with(changes[index].old, changes[index].new);
+        assert_int_equal(status_against(workload, frozen), changes[index].frozen);
+        assert_int_equal(status_against(workload, current), changes[index].current);
+    }
+}
+
+TEST(an_app_is_audited_directly_and_what_was_not_checked_is_listed)
+{
+    const char *binary = SOURCE_FOLDER "/tests/import/fixtures/built/Tests";
+    const char *text = DISPATCHBENCH("audit", binary, "--no-measure").output;
+    assert_contains(text, "own method: 0 found, but 1 method could not be checked\n");
+    assert_contains(text, "supplies its methods.\n  -[UIView(Frame) width] in Tests\n");
+    assert_list(binary, "unprefixed", "classes_affected", "[3]"); // UIView, UILabel and the app's label
+    assert_contains(DISPATCHBENCH("audit", binary, "--no-measure", "--base", "app").errors, "not Apple's");
+    assert_int_equal(DISPATCHBENCH("audit", "family", "--base", "app").status, 2);
+
+    const char *workload = pods_with("'name': 'NSObject',", "'name': 'NSObject', 'placeholder': true,");
+    assert_contains(DISPATCHBENCH("audit", workload, "--no-measure").output,
+                    "  -[UIScrollView(Extras) width] in PodB, under the placeholder NSObject\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +281,11 @@ int main(void)
         cmocka_unit_test(placeholders_are_called_unchecked),
         cmocka_unit_test(a_baseline_fails_only_what_is_new),
         cmocka_unit_test(a_bad_baseline_is_an_error),
+        cmocka_unit_test(overrides_and_bare_names_on_another_images_class_are_found),
+        cmocka_unit_test(a_library_may_override_itself_and_a_class_method_may_override_the_roots),
+        cmocka_unit_test(the_images_that_use_a_selector_are_named),
+        cmocka_unit_test(a_baseline_without_the_lists_of_overrides_fails_only_what_must_be_new),
+        cmocka_unit_test(an_app_is_audited_directly_and_what_was_not_checked_is_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,8 +31,8 @@ static void add_methods(struct workload *app, struct span *lists, GRand *random)
 }
 
 // Classes come before their superclasses, and at start a superclass or a category's class may be in the
-// next image.
-static struct workload *random_app(guint32 seed)
+// next image. `shuffled` is about the order in which categories attach.
+static struct workload *random_app(guint32 seed, bool shuffled)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     struct workload *app = builder_new("random");
@@ -54,6 +54,14 @@ static struct workload *random_app(guint32 seed)
             add_methods(app, builder_category(app, name, numbered(app, "Class", class))->members, random);
         }
     }
+    uint32_t order[5 * IMAGES] = {0};
+    for (uint32_t index = 0; index < G_N_ELEMENTS(order); index++) {
+        uint32_t other = (uint32_t)g_rand_int_range(random, 0, (gint32)index + 1);
+        order[index] = order[other];
+        order[other] = index;
+    }
+    if (shuffled)
+        builder_set_attach_order(app, order);
     assert_true(builder_finish(app, "random", NULL));
     return app;
 }
@@ -67,12 +75,14 @@ TEST(loads_and_winners_are_what_the_runtime_runs)
 {
     const char *path = scratch_path("random.json");
     for (guint32 seed = 0; seed < APPS; seed++) {
-        g_autoptr(Workload) app = random_app(seed);
+        g_autoptr(Workload) app = random_app(seed, true);
         assert_true(workload_write(app, path, NULL));
         g_autoptr(json_t) audit = audit_workload(app, NULL);
         json_t *loads = json_object_get(audit, "loads");
         g_autoptr(json_t) findings = json_copy(json_object_get(audit, "hidden"));
         json_array_extend(findings, json_object_get(audit, "collisions"));
+        json_array_extend(findings, json_object_get(audit, "overrides"));
+        json_array_extend(findings, json_object_get(audit, "unprefixed"));
         assert_true(json_array_size(loads) > 0 && json_array_size(findings) > 0);
 
         g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -118,7 +128,7 @@ static void assert_answered_alike(const struct resolver *before, const struct re
 TEST(merging_keeps_every_answer_and_only_the_systems_categories)
 {
     for (guint32 seed = 0; seed < APPS; seed++) {
-        g_autoptr(Workload) app = random_app(seed);
+        g_autoptr(Workload) app = random_app(seed, false);
         g_autoptr(Workload) merged = workload_with_categories_folded(app);
         assert_int_equal(merged->category_count, app->images[0].categories.count);
         g_autoptr(Resolver) before = resolver_new(app);
