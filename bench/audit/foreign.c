@@ -1,5 +1,8 @@
 #include "audit/foreign.h"
 
+// The category under which a recording keeps what class_addMethod added. Its image is not the author's.
+#define ADDED_METHODS "AddedWhileRunning"
+
 struct search {
     const struct survey *survey;
     GHashTable
@@ -90,7 +93,8 @@ static bool examine(const struct search *search, uint32_t index, bool contested,
         json_array_append_new(lists->unchecked, describe_unchecked(survey, index, definition->class_index));
     else if (image == &workload->images[class->image])
         return false;
-    if (contested || is_load_method(survey, index))
+    if (contested || is_load_method(survey, index) ||
+        g_str_equal(workload_name(workload, workload->categories[definition->category].name), ADDED_METHODS))
         return false;
 
     struct inheritance inherited = find_inherited(search, definition);

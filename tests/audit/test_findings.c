@@ -198,6 +198,8 @@ TEST(overrides_and_bare_names_on_another_images_class_are_found)
     assert_contains(text,
                     "wins:     NSMutableArray(InPlace) in PodB\n      over:     NSArray(Blocks) in PodA\n");
     assert_contains(text, "  -[UIScrollView(Extras) width] in PodB\n");
+    assert_list(pods_with("'InPlace'", "'AddedWhileRunning'"), "overrides", "selector",
+                "['guardedValueForKey:']");
     assert_list(family(), "overrides", NULL, "[]"); // Son(Override) is in Son's own image
 }
 
