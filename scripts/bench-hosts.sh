@@ -136,6 +136,26 @@ read_arguments() {
     ((${#suites[@]})) || suites=("${all_suites[@]}")
 }
 
+# Both this script and `report` keep a list of what they wrote, with checksums. $2 may stand in for the contents.
+list_entry() {
+    printf '"%s": "%s"\n' "${1#"$out"/}" "$(md5sum <"${2-$1}" | cut -c 1-32)"
+}
+
+# Hours of measuring must not end in a refusal, or in the loss of a file.
+check_names() {
+    local file names=("$out"/report.{html,md} "$out/results.csv" "$out"/google-benchmark{,-[0-9]*}.json) merged
+    if $share; then merged=("$out/results.json"); else merged=("$out"/machine-[0-9]*.json); fi
+    # Version 0.1.0 left settings and no list.
+    [[ -e $parts/settings && ! -e $parts/written ]] || names+=("${merged[@]}")
+    for file in "${names[@]}"; do
+        [[ ! -f $file ]] || grep -qsF -- "$(list_entry "$file")" "$parts/written" "$out/.dispatchbench-report" ||
+            refuse "$file is not ours or has been edited; move it away, or choose another --out"
+    done
+    if found "$parts"/* && [[ ! -e $parts/lock && ! -e $parts/settings ]]; then
+        refuse "$parts is not ours; move it away, or choose another --out"
+    fi
+}
+
 # Parts measured with other options or files must not be taken for this run's.
 prepare_folder() {
     local file settings members=()
@@ -143,6 +163,7 @@ prepare_folder() {
         [[ -f $file ]] || refuse "$file: no such file"
         members+=(-C "$(realpath -- "$(dirname -- "$file")")" "./$(basename -- "$file")")
     done
+    check_names
     mkdir -p "$parts"
     exec 9>"$parts/lock"
     flock -n 9 || refuse "another run is using $out"
@@ -150,8 +171,19 @@ prepare_folder() {
     if found "$parts"/*/*.json && [[ $(<"$parts/settings") != "$settings" ]]; then
         refuse "$out holds a run with other options or files; repeat those, or choose another --out"
     fi
+    [[ -e $parts/settings ]] || touch "$parts/written"
     echo "$settings" >"$parts/settings"
     tar -chf "$parts/sent.tar" -T /dev/null "${members[@]}"
+}
+
+# The checksum is listed first, so that the file is known to be ours whenever this is cut short.
+merge_into() {
+    local file=$1
+    shift
+    "$dispatchbench" merge "$@" --out "$parts/merged"
+    list_entry "$file" "$parts/merged" >>"$parts/written"
+    rm "$parts/merged"
+    "$dispatchbench" merge "$@" --out "$file"
 }
 
 # Sharing gives one result. Otherwise each machine has its own, and the report sets them side by side.
@@ -159,12 +191,12 @@ merge_and_report() {
     local folder results=()
     if $share; then
         results=("$out/results.json")
-        "$dispatchbench" merge "$parts"/*/*.json --out "$out/results.json"
+        merge_into "$out/results.json" "$parts"/*/*.json
     else
         for folder in "$parts"/*/; do
             found "$folder"*.json || continue
             results+=("$out/machine-$(basename "$folder").json")
-            "$dispatchbench" merge "$folder"*.json --out "${results[-1]}"
+            merge_into "${results[-1]}" "$folder"*.json
         done
     fi
     "$dispatchbench" report "${results[@]}" --out "$out"

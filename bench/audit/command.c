@@ -3,8 +3,8 @@
 #include "audit/baseline.h"
 #include "audit/cost.h"
 #include "audit/subject.h"
+#include "report/output.h"
 #include "report/report.h"
-#include "runner/output.h"
 #include "runner/protocol.h"
 #include "runner/run.h"
 #include "support/error.h"
@@ -158,7 +158,10 @@ static bool measure_and_save(const struct request *request, struct subject *subj
                                   .rounds = (unsigned)request->rounds,
                                   .seed = SUBJECT_SEED};
     g_autoptr(Run) run = run_new(&options, error);
-    g_autoptr(Output) output = run && request->out ? output_open(request->out, error) : NULL;
+    const char *const inputs[] = {request->workload, request->trace ? request->trace : "", request->baseline,
+                                  NULL};
+    g_autoptr(Output) output =
+        run && request->out ? output_open(request->out, inputs, run->result, error) : NULL;
     if (!run || (request->out && !output))
         return false;
     show_findings(request, audit);

@@ -3,31 +3,18 @@
 #include "contenders/build_settings.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/temporary.h"
 
 #include <dispatchbench/strategy.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <unistd.h>
 
-static GSList *compiled_libraries;
-
-static void remove_compiled_libraries(void)
+static const char *temporary_library(GError **error)
 {
-    for (const GSList *library = compiled_libraries; library; library = library->next)
-        unlink(library->data);
-}
-
-static char *temporary_library(GError **error)
-{
-    char *library = NULL;
-    int descriptor = g_file_open_tmp("dispatchbench-plugin-XXXXXX.so", &library, error);
-    if (descriptor < 0)
-        return NULL;
-    close(descriptor);
-    if (!compiled_libraries)
-        atexit(remove_compiled_libraries);
-    compiled_libraries = g_slist_prepend(compiled_libraries, library);
-    return library;
+    const char *folder = temporary_folder("plugin", error);
+    g_autofree char *library = folder ? g_build_filename(folder, "plugin.so", NULL) : NULL;
+    return g_intern_string(library);
 }
 
 static bool compile(const char *path, const char *library, GError **error)

@@ -2,6 +2,7 @@
 #include "support/command.h"
 #include "results/result.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/options.h"
 
 static const char *const MACHINE_KEYS[] = {"cpu", "cores", "system", "compiler", "flags", "libraries"};
@@ -200,6 +201,14 @@ static bool add_part(struct merger *merger, const struct result *part, const cha
     return true;
 }
 
+// A folder stands for the results in it. An output that does not exist yet is none of the parts.
+static bool check_output(const char *out, const char *part, GError **error)
+{
+    g_autofree char *inside = g_build_filename(part, "results.json", NULL);
+    return !g_file_test(out, G_FILE_TEST_IS_REGULAR) ||
+           file_check_output(out, (const char *[]){part, inside, NULL}, error);
+}
+
 static int command_merge(int argc, char **argv, GError **error)
 {
     g_autofree char *out = NULL, *label = NULL;
@@ -220,7 +229,8 @@ static int command_merge(int argc, char **argv, GError **error)
     g_autoptr(GHashTable) contests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct merger merger = {result, machines, contests, label};
     for (int index = 1; index < argc; index++) {
-        g_autoptr(Result) part = result_read(argv[index], error);
+        g_autoptr(Result) part =
+            check_output(out, argv[index], error) ? result_read(argv[index], error) : NULL;
         if (!part)
             return STATUS_BAD_INPUT;
         if (!add_part(&merger, part, argv[index], index == 1, error)) {

@@ -51,7 +51,9 @@ static struct result *new_part(const struct result *result, const char *label, c
 void result_split_for_publishing(const struct result *result, GPtrArray *parts)
 {
     g_autoptr(GRegex) home = g_regex_new(
-        "(/var|/usr)?/(home|Users)/[^/\\s\"'\\\\]+|(?<![\\w.~])/root(?![\\w.-])", G_REGEX_OPTIMIZE, 0, NULL);
+        "(/var|/usr)?/(home|Users)/[^/\\s\"'\\\\]+(( [\\w.]+){1,3}(?=/))?" // a name may hold spaces
+        "|(?<![\\w.~])/root(?![\\w.-])",
+        G_REGEX_OPTIMIZE, 0, NULL);
     g_autoptr(GHashTable) by_label = g_hash_table_new(NULL, NULL); // labels are interned
     for (guint index = 0; index < result->cases->len; index++) {
         const struct result_case *entry = result_case_at(result, index);

@@ -14,7 +14,7 @@ enum {
 
 static void add_text(struct pool *pool, GPtrArray *outputs, const char *name, char *text)
 {
-    g_ptr_array_add(outputs, POOL_COPY(pool, struct output, name, pool_keep(pool, text), strlen(text)));
+    g_ptr_array_add(outputs, POOL_COPY(pool, struct folder_file, name, pool_keep(pool, text), strlen(text)));
 }
 
 static const char *raw_data(struct pool *pool, const GPtrArray *machines)
@@ -53,7 +53,7 @@ static bool write_files(const struct document *document, const GPtrArray *machin
             const struct plot *plot = document->plots->pdata[index];
             const GString *picture = pictures[format]->pdata[index];
             const char *name = pool_text(pool, "plots/%s.%s", plot->name, picture_kinds[format].extension);
-            g_ptr_array_add(outputs, POOL_COPY(pool, struct output, name, picture->str, picture->len));
+            g_ptr_array_add(outputs, POOL_COPY(pool, struct folder_file, name, picture->str, picture->len));
         }
     const char *data = raw_data(pool, machines);
     if (formats & REPORT_HTML)
@@ -114,4 +114,20 @@ bool report_write(const struct result *const *results, size_t count, const char 
     for (size_t format = 0; format < PICTURE_FORMATS; format++)
         g_clear_pointer(&pictures[format], g_ptr_array_unref);
     return written;
+}
+
+static bool starts_with_words(const char *name, const char *first, const char *second)
+{
+    g_autofree char *stem = g_strdelimit(g_strjoin("-", first, second, NULL), "_ ", '-');
+    return g_str_has_prefix(name, stem) && strspn(name + strlen(stem), "-.") > 0;
+}
+
+bool report_may_draw(const struct result *plan, const char *name)
+{
+    FOR_EACH (struct result_case, entry, plan->cases)
+        if (starts_with_words(name, entry->suite, entry->metric) ||
+            (g_str_has_prefix(entry->metric, entry->suite) && starts_with_words(name, entry->metric, NULL)) ||
+            (strcmp(entry->metric, "memory") == 0 && starts_with_words(name, "time against", "memory")))
+            return true;
+    return plan->cases->len == 0 && starts_with_words(name, "audit", NULL);
 }

@@ -14,10 +14,14 @@ enum report_format {
     REPORT_EVERYTHING = (1 << 7) - 1
 };
 
-// Writes the chosen formats into `folder`, which is created if need be, and removes what an earlier report
-// of other results left there. Several results are shown side by side.
+// Writes the chosen formats into `folder`, which the caller holds open (see folder.h), and removes what an
+// earlier report of other results left there. Several results are shown side by side.
 bool report_write(const struct result *const *results, size_t count, const char *folder, unsigned formats,
                   GError **error);
+
+// Whether the report of these cases may have a plot in a file of this name. Which plots there are depends on
+// what is measured, but how their names start does not. A plan with no cases yet is an audit's.
+bool report_may_draw(const struct result *plan, const char *name);
 
 // A short table of times, bytes and ratios, then the failures. It is safe to print to a terminal.
 char *report_summary(const struct result *result);

@@ -1,4 +1,5 @@
 #include "support/command.h"
+#include "report/folder.h"
 #include "report/report.h"
 #include "support/error.h"
 #include "support/options.h"
@@ -73,7 +74,9 @@ static int command_report(int argc, char **argv, GError **error)
     if ((format_lists && !parse_formats(format_lists, &formats, error)) ||
         !read_results(argc - 1, argv + 1, results, error))
         return STATUS_BAD_INPUT;
-    if (!report_write((const struct result *const *)results->pdata, results->len, folder, formats, error))
+    g_autoptr(Folder) held = folder_open(folder, error);
+    if (!held ||
+        !report_write((const struct result *const *)results->pdata, results->len, folder, formats, error))
         return STATUS_FAILED;
 
     for (size_t index = 0; index < G_N_ELEMENTS(known_formats); index++) {

@@ -137,6 +137,16 @@ bool run_arguments_parse(struct run_arguments *arguments, int argc, char **argv,
     return check_together(arguments, quick, full, error);
 }
 
+const char **run_arguments_inputs(const struct run_arguments *arguments)
+{
+    GPtrArray *inputs = g_ptr_array_new();
+    for (size_t index = 0; index < arguments->lists->len; index++)
+        for (char **item = arguments->lists->pdata[index]; *item; item++)
+            g_ptr_array_add(inputs, *item);
+    g_ptr_array_add(inputs, NULL);
+    return (const char **)g_ptr_array_free(inputs, FALSE);
+}
+
 void run_arguments_clear(struct run_arguments *arguments)
 {
     g_clear_pointer(&arguments->lists, g_ptr_array_unref);

@@ -15,5 +15,9 @@ struct run_arguments {
 // Clear the arguments even after a failure.
 bool run_arguments_parse(struct run_arguments *arguments, int argc, char **argv, GError **error);
 void run_arguments_clear(struct run_arguments *arguments);
+
+// Every word that may name a file to read. The list ends with NULL, and borrows its strings.
+const char **run_arguments_inputs(const struct run_arguments *arguments);
+
 typedef struct run_arguments RunArguments;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunArguments, run_arguments_clear)

@@ -1,7 +1,7 @@
 #include "support/command.h"
+#include "report/output.h"
 #include "report/report.h"
 #include "run/arguments.h"
-#include "runner/output.h"
 #include "support/error.h"
 #include "support/print.h"
 
@@ -80,7 +80,8 @@ static int measure(const struct run_arguments *arguments, GError **error)
     g_autoptr(Run) run = run_new(&arguments->options, error);
     if (!run || !add_workloads(run, arguments, error) || !run_plan(run, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(Output) output = output_open(arguments->out, error);
+    g_autofree const char **inputs = run_arguments_inputs(arguments);
+    g_autoptr(Output) output = output_open(arguments->out, inputs, run->result, error);
     if (!output)
         return STATUS_FAILED;
     json_object_set(run->result->context, "command", arguments->command);

@@ -1,6 +1,7 @@
 // The one way in which a file is written.
 #include "support/error.h"
 #include "support/files.h"
+#include "support/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -116,18 +117,15 @@ static void copy_permissions(int descriptor, const struct stat *old)
 static bool replace_file(const struct target *target, const void *contents, size_t size)
 {
     g_autofree char *draft = g_build_filename(target->folder, ".dispatchbench-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, target->exists ? 0600 : 0666);
+    int descriptor = temporary_file(draft, target->exists ? 0600 : 0666);
     if (descriptor < 0)
         return false;
     if (target->exists)
         copy_permissions(descriptor, &target->status);
     bool written = write_all(descriptor, contents, size) && (!target->exists || fsync(descriptor) == 0);
-    if (close_after(descriptor, written) && rename(draft, target->path) == 0)
-        return true;
-    int cause = errno;
-    unlink(draft);
-    errno = cause;
-    return false;
+    written = close_after(descriptor, written) && rename(draft, target->path) == 0;
+    temporary_remove(draft);
+    return written;
 }
 
 bool file_write(const char *path, const void *contents, size_t size, GError **error)

@@ -21,7 +21,7 @@ bool file_is_same(const char *path, const char *other);
 bool file_check_output(const char *path, const char *const *inputs, GError **error);
 
 // Writes through symbolic links, devices and FIFOs. A regular file keeps its mode and owner, and is replaced
-// atomically: after a failure, such as a full disk, the old contents are intact.
+// atomically: after a failure, such as a full disk, the old contents are intact. Call it on the main thread.
 bool file_write(const char *path, const void *contents, size_t size, GError **error);
 
 // Creates a folder and its parents.

@@ -169,6 +169,22 @@ TEST(a_sent_file_keeps_its_odd_name)
     assert_contains(file_text(scratch_path("sent/machine-1.json")), name);
 }
 
+TEST(a_file_of_the_users_stops_the_script_before_it_measures)
+{
+    const char *const names[] = {"report.md", "machine-1.json", "parts/notes"};
+    assert_int_equal(g_mkdir_with_parents(scratch_path("own/parts"), 0700), 0);
+    for (size_t index = 0; index < G_N_ELEMENTS(names); index++) {
+        g_autofree char *name = g_build_filename("own", names[index], NULL);
+        const char *path = scratch_file(name, "mine");
+        struct outcome outcome = run_program((const char *[]){
+            SCRIPT, "--ssh-config", ssh_config, "--host", "steady-host", "--out", scratch_path("own"), NULL});
+        assert_int_equal(outcome.status, 2);
+        assert_contains(outcome.errors, "is not ours");
+        assert_string_equal(file_text(path), "mine");
+        g_unlink(path);
+    }
+}
+
 TEST(a_mistake_on_the_host_is_shown)
 {
     struct outcome outcome = BENCH_HOSTS("mistake", "steady-host", "lookup", "--", "--no-such-option");
@@ -182,6 +198,7 @@ int main(void)
         cmocka_unit_test(a_host_lost_in_mid_run_costs_only_its_part_and_a_rerun_resumes),
         cmocka_unit_test(shared_suites_run_once_each_and_avoid_a_dead_host),
         cmocka_unit_test(a_sent_file_keeps_its_odd_name),
+        cmocka_unit_test(a_file_of_the_users_stops_the_script_before_it_measures),
         cmocka_unit_test(a_mistake_on_the_host_is_shown),
     };
     return cmocka_run_group_tests(tests, start_server, stop_server);

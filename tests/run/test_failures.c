@@ -197,7 +197,10 @@ TEST(an_interrupted_run_keeps_its_finished_rounds)
 // The process that hangs here is a child of the worker.
 TEST(an_interrupted_run_leaves_no_process_and_spares_the_earlier_result)
 {
-    const char *out = scratch_path("."), *earlier = scratch_file("results.json", "earlier");
+    const char *out = scratch_path("."),
+               *text =
+                   "{\"format\":\"dispatchbench-result\",\"version\":1,\n\"context\":{},\"cases\":[\n]}\n";
+    const char *earlier = scratch_file("results.json", text);
     for (size_t which = 0; which < G_N_ELEMENTS(signals); which++) {
         const char *log = choose_fault("hang");
         GPid id = start_long_run(out);
@@ -205,7 +208,7 @@ TEST(an_interrupted_run_leaves_no_process_and_spares_the_earlier_result)
         assert_true(is_running(file_text(log)));
         stop(id, signals[which]);
         WAIT_UNTIL(!is_running(file_text(log)));
-        assert_string_equal(file_text(earlier), "earlier");
+        assert_string_equal(file_text(earlier), text);
     }
 }
 

@@ -5,3 +5,4 @@ add_dependencies(test-support dispatchbench)
 
 add_cmocka_test(command-line SOURCES test_command_line.c LIBRARIES test-support)
 add_cmocka_test(file-output SOURCES test_file_output.c LIBRARIES test-support)
+add_cmocka_test(private-paths SOURCES test_private_paths.c LIBRARIES test-support)

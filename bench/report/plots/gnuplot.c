@@ -2,14 +2,15 @@
 // because it runs file names that start with certain characters and does not write atomically.
 #include "report/plots/plot.h"
 #include "support/error.h"
-
-#include <glib/gstdio.h>
+#include "support/files.h"
+#include "support/temporary.h"
 
 enum {
     BATCH_SIZE = 12 // fixed, so that the pictures cannot depend on the number of cores
 };
 
 struct batch {
+    const char *folder;
     const GPtrArray *plots;
     guint first, end;
     enum picture_format format;
@@ -37,18 +38,31 @@ static void erase_date(GString *pdf)
         memset(start, ' ', (size_t)(end + 1 - start));
 }
 
-static bool run_script(const char *folder, const GString *script, GError **error)
+static char *file_name(const char *kind, const struct batch *batch, guint index)
 {
-    g_autofree char *path = g_build_filename(folder, "script", NULL);
-    if (!file_write(path, script->str, script->len, error))
-        return false;
+    return g_strdup_printf("%s-%d-%u", kind, (int)batch->format, index);
+}
 
+static bool write_script(struct batch *batch)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (guint index = batch->first; index < batch->end; index++) {
+        g_autofree char *picture = file_name("picture", batch, index);
+        plot_append_script(script, batch->plots->pdata[index], batch->format, picture);
+    }
+    g_autofree char *name = file_name("script", batch, batch->first);
+    g_autofree char *path = g_build_filename(batch->folder, name, NULL);
+    return file_write(path, script->str, script->len, &batch->error);
+}
+
+static bool run_script(const char *folder, char *script, GError **error)
+{
     // Newer versions of cairo compress the date along with other objects, unless told to compress nothing.
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CAIRO_DEBUG_PDF", "1", TRUE);
     environment = g_environ_setenv(environment, "LC_ALL", "C.UTF-8", TRUE);
     environment = g_environ_setenv(environment, "TZ", "UTC", TRUE); // the erased date has one length
     environment = g_environ_setenv(environment, "GNUTERM", "unknown", TRUE);
-    char *argv[] = {"gnuplot", "--default-settings", "script", NULL};
+    char *argv[] = {"gnuplot", "--default-settings", script, NULL};
     g_autofree char *messages = NULL;
     g_autoptr(GError) cause = NULL;
     int status;
@@ -62,9 +76,10 @@ static bool run_script(const char *folder, const GString *script, GError **error
     return failure(error, "gnuplot failed (%s): %s", cause->message, last_line ? last_line + 1 : messages);
 }
 
-static bool collect_picture(struct batch *batch, const char *folder, guint index)
+static bool collect_picture(struct batch *batch, guint index)
 {
-    g_autofree char *path = g_strdup_printf("%s/picture%u", folder, index);
+    g_autofree char *name = file_name("picture", batch, index);
+    g_autofree char *path = g_build_filename(batch->folder, name, NULL);
     g_autofree char *contents = NULL;
     gsize size = 0;
     g_file_get_contents(path, &contents, &size, NULL);
@@ -82,34 +97,13 @@ static bool collect_picture(struct batch *batch, const char *folder, guint index
     return true;
 }
 
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(folder);
-}
-
 static void draw_batch(void *task, G_GNUC_UNUSED void *shared)
 {
     struct batch *batch = task;
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *folder = g_dir_make_tmp("dispatchbench-plots-XXXXXX", &cause);
-    if (!folder) {
-        failure(&batch->error, "cannot draw the plots: %s", cause->message);
-        return;
-    }
-    g_autoptr(GString) script = g_string_new(NULL);
-    for (guint index = batch->first; index < batch->end; index++) {
-        g_autofree char *file = g_strdup_printf("picture%u", index);
-        plot_append_script(script, batch->plots->pdata[index], batch->format, file);
-    }
-    bool drawn = run_script(folder, script, &batch->error);
+    g_autofree char *script = file_name("script", batch, batch->first);
+    bool drawn = run_script(batch->folder, script, &batch->error);
     for (guint index = batch->first; drawn && index < batch->end; index++)
-        drawn = collect_picture(batch, folder, index);
-    remove_folder(folder);
+        drawn = collect_picture(batch, index);
 }
 
 static void free_picture(void *picture)
@@ -120,6 +114,11 @@ static void free_picture(void *picture)
 bool plots_draw(const GPtrArray *plots, unsigned formats, GPtrArray *pictures[PICTURE_FORMATS],
                 GError **error)
 {
+    if (!formats)
+        return true;
+    const char *folder = temporary_folder("plots", error);
+    if (!folder)
+        return false;
     g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func(g_free);
     GThreadPool *workers = g_thread_pool_new(draw_batch, NULL, (int)g_get_num_processors(), TRUE, NULL);
     for (enum picture_format format = 0; format < PICTURE_FORMATS; format++) {
@@ -131,12 +130,14 @@ bool plots_draw(const GPtrArray *plots, unsigned formats, GPtrArray *pictures[PI
         for (guint first = 0; first < plots->len; first += BATCH_SIZE) {
             struct batch *batch = g_new(struct batch, 1);
             *batch = (struct batch){
-                plots, first, MIN(first + BATCH_SIZE, plots->len), format, pictures[format], NULL};
+                folder, plots, first, MIN(first + BATCH_SIZE, plots->len), format, pictures[format], NULL};
             g_ptr_array_add(batches, batch);
-            g_thread_pool_push(workers, batch, NULL);
+            if (write_script(batch))
+                g_thread_pool_push(workers, batch, NULL);
         }
     }
     g_thread_pool_free(workers, FALSE, TRUE);
+    temporary_remove(folder);
 
     bool drawn = true;
     for (guint index = 0; index < batches->len; index++) {

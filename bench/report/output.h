@@ -4,15 +4,16 @@
 #include "results/result.h"
 
 struct output {
-    char *folder;
-    int lock;    // the open folder, held against other runs
-    bool is_new; // made by this run
+    struct folder *held;
+    const char *folder;
     bool has_saved;
     char *earlier_folder; // where an earlier run's files went, or NULL
 };
 
-// Makes sure that the folder can be written. With `folder` NULL, it is a new one under results/.
-struct output *output_open(const char *folder, GError **error);
+// Makes sure that the results and the report of the cases in `plan` can be written, without harm to a file of
+// the user's or to one of `inputs`, which ends with NULL. With `folder` NULL, it is a new one under results/.
+struct output *output_open(const char *folder, const char *const *inputs, const struct result *plan,
+                           GError **error);
 
 // Writes results.json. The first time, what an earlier run left in the folder moves to a subfolder.
 bool output_save(struct output *output, const struct result *result, GError **error);
