@@ -143,6 +143,20 @@ static void show_findings(const struct request *request, json_t *audit)
         audit_print_findings(audit, request->all ? SIZE_MAX : MOST_SHOWN);
 }
 
+static struct output *open_output(const struct request *request, const struct subject *subject,
+                                  const struct run *run, GError **error)
+{
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    const char *const named[] = {request->workload, request->trace, request->baseline};
+    for (size_t index = 0; index < G_N_ELEMENTS(named); index++)
+        if (named[index])
+            g_ptr_array_add(inputs, (gpointer)named[index]);
+    if (subject->app)
+        g_ptr_array_extend(inputs, subject->app->inputs, NULL, NULL);
+    g_ptr_array_add(inputs, NULL);
+    return output_open(request->out, (const char *const *)inputs->pdata, run->result, error);
+}
+
 static bool measure_and_save(const struct request *request, struct subject *subject, json_t *audit,
                              GError **error)
 {
@@ -158,10 +172,7 @@ static bool measure_and_save(const struct request *request, struct subject *subj
                                   .rounds = (unsigned)request->rounds,
                                   .seed = SUBJECT_SEED};
     g_autoptr(Run) run = run_new(&options, error);
-    const char *const inputs[] = {request->workload, request->trace ? request->trace : "", request->baseline,
-                                  NULL};
-    g_autoptr(Output) output =
-        run && request->out ? output_open(request->out, inputs, run->result, error) : NULL;
+    g_autoptr(Output) output = run && request->out ? open_output(request, subject, run, error) : NULL;
     if (!run || (request->out && !output))
         return false;
     show_findings(request, audit);

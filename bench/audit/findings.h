@@ -23,17 +23,18 @@ struct finding {
 // The survey's `sends`.
 uint64_t *count_sends(const struct survey *survey);
 
-const struct workload_image *image_of(const struct survey *survey, uint32_t definition);
-bool is_load_method(const struct survey *survey, uint32_t definition);
+// `index` is that of a definition.
+const struct workload_image *image_of(const struct survey *survey, uint32_t index);
+bool is_load_method(const struct survey *survey, uint32_t index);
 
 // "-[NSArray map:]"
-json_t *describe_method(const struct survey *survey, uint32_t definition);
+json_t *describe_method(const struct survey *survey, uint32_t index);
 
 // `unnamed` stands for the category of a definition that has none. It is NULL for a class's own method.
-json_t *describe_source(const struct survey *survey, uint32_t definition, const char *unnamed);
+json_t *describe_source(const struct survey *survey, uint32_t index, const char *unnamed);
 
 // Takes the three JSON values. `at_start` may be NULL.
-struct finding finding_new(const struct survey *survey, uint32_t definition, json_t *winner, json_t *losers,
+struct finding finding_new(const struct survey *survey, uint32_t index, json_t *winner, json_t *losers,
                            json_t *at_start, bool system);
 
 // Takes an array of struct finding, and lists them worst first.

@@ -42,6 +42,8 @@ void subject_free(struct subject *subject)
 bool subject_prepare(struct subject *subject, const char *log, GError **error)
 {
     if (is_bundled(subject->name) || (!subject->app && g_file_test(subject->name, G_FILE_TEST_IS_REGULAR))) {
+        if (!log) // two copies of a recorded trace would only take memory
+            g_clear_pointer(&subject->workload, workload_free);
         subject->prepared = workload_prepare(subject->name, log, SUBJECT_SEED, &subject->preparation, error);
         return subject->prepared;
     }

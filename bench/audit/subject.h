@@ -18,7 +18,7 @@ void subject_free(struct subject *subject);
 typedef struct subject Subject;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 
-// Call it at most once. `log` may be NULL.
+// Call it at most once. `log` may be NULL, and then `workload` may be gone afterwards.
 bool subject_prepare(struct subject *subject, const char *log, GError **error);
 
 enum {

@@ -167,6 +167,18 @@ TEST(the_conclusion_goes_by_the_time_added)
     assert_conclusion(70e6, 50e6, "noticeable");
 }
 
+TEST(an_app_is_measured_directly_and_its_base_is_not_written_over)
+{
+    const char *binary = SOURCE_FOLDER "/tests/import/fixtures/built/Tests", *workload, *log;
+    assert_contains(DISPATCHBENCH("audit", binary, "--rounds", "1").output, " to a launch. Their cost is ");
+    write_app(1, &workload, &log);
+    const char *base = scratch_file("results.json", file_text(workload));
+    struct outcome outcome = DISPATCHBENCH("audit", binary, "--base", base, "--out", scratch_path(""));
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.errors, "input");
+    assert_string_equal(file_text(base), file_text(workload));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +191,7 @@ int main(void)
         cmocka_unit_test(an_unusable_strategy_is_bad_input),
         cmocka_unit_test(every_input_may_be_a_pipe),
         cmocka_unit_test(the_conclusion_goes_by_the_time_added),
+        cmocka_unit_test(an_app_is_measured_directly_and_its_base_is_not_written_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -175,11 +175,11 @@ TEST(a_bad_baseline_is_an_error)
         "collisions[0]");
 }
 
-#define PODS SOURCE_FOLDER "/tests/audit/fixtures/pods.json"
+static const char pods[] = SOURCE_FOLDER "/tests/audit/fixtures/pods.json";
 
 static const char *pods_with(const char *old, const char *new)
 {
-    g_autoptr(GString) text = g_string_new(file_text(PODS));
+    g_autoptr(GString) text = g_string_new(file_text(pods));
     g_autofree char *from = g_strdelimit(g_strdup(old), "'", '"'),
                     *to = g_strdelimit(g_strdup(new), "'", '"');
     assert_int_equal(g_string_replace(text, from, to, 1), 1);
@@ -189,12 +189,12 @@ static const char *pods_with(const char *old, const char *new)
 TEST(overrides_and_bare_names_on_another_images_class_are_found)
 {
     assert_list(
-        PODS, "overrides", "method",
+        pods, "overrides", "method",
         "['-[NSMutableArray description]','-[NSMutableArray map:]','-[UIScrollView guardedValueForKey:]']");
-    assert_list(PODS, "unprefixed", "method", "['-[NSArray map:]','-[UIScrollView width]']");
+    assert_list(pods, "unprefixed", "method", "['-[NSArray map:]','-[UIScrollView width]']");
     assert_list(pods_with("'width'", "'ab_width', 'setAb_width:', '_hidden', 'JSONString', 'a:b_c:'"),
                 "unprefixed", "selector", "['map:','JSONString','_hidden','a:b_c:']");
-    const char *text = DISPATCHBENCH("audit", PODS, "--no-measure").output;
+    const char *text = DISPATCHBENCH("audit", pods, "--no-measure").output;
     assert_contains(text,
                     "wins:     NSMutableArray(InPlace) in PodB\n      over:     NSArray(Blocks) in PodA\n");
     assert_contains(text, "  -[UIScrollView(Extras) width] in PodB\n");
@@ -234,7 +234,7 @@ TEST(a_baseline_without_the_lists_of_overrides_fails_only_what_must_be_new)
 {
     const char *frozen = SOURCE_FOLDER "/tests/audit/fixtures/pods-audit-1.json";
     const char *current =
-        scratch_file("current.json", DISPATCHBENCH("audit", PODS, "--json", "--no-measure").output);
+        scratch_file("current.json", DISPATCHBENCH("audit", pods, "--json", "--no-measure").output);
     static const struct {
         const char *old, *new;
         int frozen, current;
