@@ -31,6 +31,7 @@ db_status db_runtime_create(const struct db_runtime_options *options, db_runtime
         return DB_NO_MEMORY;
     db_runtime *created = &full->dispatch;
     created->head.heap = heap;
+    created->head.hash_seed = chosen.hash_seed;
     created->realize = db_realize;
     created->forward_handler = chosen.forward_handler;
     full->object_heap.gate = chosen.gate;

@@ -37,11 +37,11 @@ __attribute__((cold, noinline)) static const char *copy_block(char *block, const
     return strncpy(block, name, HASH_BLOCK_BYTES);
 }
 
-DB_INLINE uint64_t db_name_hash(const char *name)
+DB_INLINE uint64_t db_seeded_name_hash(const char *name, uint64_t seed)
 {
     static const _Alignas(64) uint64_t ones_then_zeros[2 * HASH_BLOCK_BYTES / 8] = {
         UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    for (uint64_t hash = UINT64_C(0x9E3779B97F4A7C15);; name += HASH_BLOCK_BYTES) {
+    for (uint64_t hash = UINT64_C(0x9E3779B97F4A7C15) ^ seed;; name += HASH_BLOCK_BYTES) {
         char copy[HASH_BLOCK_BYTES];
         const char *block = name;
         if (!MAY_READ_PAST_NAMES ||
@@ -55,4 +55,9 @@ DB_INLINE uint64_t db_name_hash(const char *name)
         if (DB_LIKELY(ends))
             return hash;
     }
+}
+
+DB_INLINE uint64_t db_name_hash(const char *name)
+{
+    return db_seeded_name_hash(name, 0);
 }

@@ -9,7 +9,8 @@ function(add_cmocka_test name)
   target_compile_definitions(test-${name} PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
   target_link_libraries(test-${name} PRIVATE PkgConfig::CMOCKA ${TEST_LIBRARIES})
   add_test(NAME ${name} COMMAND test-${name})
-  set_tests_properties(${name} PROPERTIES LABELS "${TEST_LABELS}" TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES LABELS "${TEST_LABELS}" TIMEOUT 600
+                                          ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
 add_subdirectory(core)

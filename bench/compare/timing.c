@@ -126,9 +126,9 @@ static const struct group *groups_find(GHashTable *groups, const struct row *row
 
 static void evidence_add(struct evidence *evidence, struct shift *shift, const struct result *result)
 {
-    const char *strategy = shift->row->new->strategy, *kind = result_strategy_kind(result, strategy);
+    const char *strategy = shift->row->new->strategy;
     groups_add(evidence->everyone, shift, SAME_METRIC);
-    if (strcmp(kind, "limit") != 0 && strcmp(kind, "runtime") != 0) {
+    if (!(result_strategy_kind(result, strategy) & (KIND_LIMIT | KIND_RUNTIME))) {
         groups_add(evidence->strategies, shift, SAME_POINT);
         return;
     }

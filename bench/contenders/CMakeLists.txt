@@ -2,7 +2,7 @@
 add_library(dispatchbench-limits SHARED limit_entries.c)
 target_include_directories(dispatchbench-limits PRIVATE ${PROJECT_SOURCE_DIR}/dispatch/include)
 
-add_bench_folder(USES workload LIBRARIES dispatchbench-core dispatchbench-limits EXCEPT limit_entries)
+add_bench_folder(USES workload results LIBRARIES dispatchbench-core dispatchbench-limits EXCEPT limit_entries)
 
 # A plug-in is compiled as the built-in strategies are, against a copy of the headers beside the program.
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/dispatch/include/dispatchbench/*.h

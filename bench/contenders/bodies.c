@@ -1,5 +1,6 @@
 #include "contenders/bodies.h"
 
+#include "contenders/layout.h"
 #include "support/error.h"
 
 #include <errno.h>
@@ -8,13 +9,12 @@
 #include <sys/mman.h>
 
 enum {
-    BODY_BYTES = 16
+    BODY_BYTES = 16,
+    MOST_UNUSED = 4096 // bodies before the first, by which a layout moves the rest
 };
 
 #if defined(__x86_64__)
-// xor eax, eax; ret; then int3 as padding.
-static const uint8_t return_zero[BODY_BYTES] = {0x31, 0xc0, 0xc3, 0xcc, 0xcc, 0xcc, 0xcc, 0xcc,
-                                                0xcc, 0xcc, 0xcc, 0xcc, 0xcc, 0xcc, 0xcc, 0xcc};
+#define TRAP 0xcc // int3
 
 // mov eax, number; ret
 static void write_return(char *body, uint32_t number)
@@ -24,8 +24,7 @@ static void write_return(char *body, uint32_t number)
     body[5] = (char)0xc3;
 }
 #elif defined(__aarch64__)
-// mov x0, #0; ret; then udf as padding.
-static const uint32_t return_zero[BODY_BYTES / 4] = {0xd2800000, 0xd65f03c0};
+#define TRAP 0 // udf
 
 // movz x0, low half; movk x0, high half, lsl 16; ret
 static void write_return(char *body, uint32_t number)
@@ -39,19 +38,20 @@ static void write_return(char *body, uint32_t number)
 #endif
 
 struct bodies {
-    char *mapping;
-    size_t count;
+    char *mapping, *first;
+    size_t count, size;
 };
 
-// One unused body comes first: Clang's function sanitizer reads the bytes before a function.
-static size_t offset_of(size_t index)
+static bool seal(const struct bodies *bodies)
 {
-    return (index + 1) * BODY_BYTES;
+    __builtin___clear_cache(bodies->mapping, bodies->mapping + bodies->size);
+    return mprotect(bodies->mapping, bodies->size, PROT_READ | PROT_EXEC) == 0;
 }
 
-static struct bodies *map_bodies(size_t count, bool numbered, GError **error)
+// At least one unused body comes first: Clang's function sanitizer reads the bytes before a function.
+struct bodies *bodies_new(size_t count, GError **error)
 {
-    size_t size = offset_of(count);
+    size_t unused = 1 + layout_number("bodies", MOST_UNUSED), size = (unused + count) * BODY_BYTES;
     char *mapping =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (mapping == MAP_FAILED) {
@@ -59,44 +59,41 @@ static struct bodies *map_bodies(size_t count, bool numbered, GError **error)
         return NULL;
     }
     struct bodies *bodies = g_new(struct bodies, 1);
-    *bodies = (struct bodies){mapping, count};
-    for (size_t offset = 0; offset < size; offset += BODY_BYTES)
-        memcpy(mapping + offset, return_zero, BODY_BYTES);
-    for (size_t index = 0; numbered && index < count; index++)
-        write_return(mapping + offset_of(index), (uint32_t)index + 1);
-    __builtin___clear_cache(mapping, mapping + size);
-    if (mprotect(mapping, size, PROT_READ | PROT_EXEC) != 0) {
+    *bodies = (struct bodies){mapping, mapping + unused * BODY_BYTES, count, size};
+    memset(mapping, TRAP, size);
+    for (size_t index = 0; index < count; index++)
+        write_return(bodies->first + index * BODY_BYTES, (uint32_t)index + 1);
+    if (!seal(bodies)) {
         failure(error, "cannot make method bodies executable: %s", g_strerror(errno));
         g_clear_pointer(&bodies, bodies_free);
     }
     return bodies;
 }
 
-struct bodies *bodies_new(size_t count, GError **error)
+void body_imitate(struct bodies *bodies, size_t index, size_t other)
 {
-    return map_bodies(count, false, error);
-}
-
-struct bodies *numbered_bodies_new(size_t count, GError **error)
-{
-    return map_bodies(count, true, error);
+    bool writable = mprotect(bodies->mapping, bodies->size, PROT_READ | PROT_WRITE) == 0;
+    if (writable)
+        memmove(bodies->first + index * BODY_BYTES, bodies->first + other * BODY_BYTES, BODY_BYTES);
+    if (!writable || !seal(bodies))
+        g_error("cannot rewrite a method body: %s", g_strerror(errno));
 }
 
 void bodies_free(struct bodies *bodies)
 {
     if (bodies)
-        munmap(bodies->mapping, offset_of(bodies->count));
+        munmap(bodies->mapping, bodies->size);
     g_free(bodies);
 }
 
 db_imp body_at(const struct bodies *bodies, size_t index)
 {
     g_assert(index < bodies->count);
-    return (db_imp)(uintptr_t)(bodies->mapping + offset_of(index));
+    return (db_imp)(uintptr_t)(bodies->first + index * BODY_BYTES);
 }
 
 size_t body_index(const struct bodies *bodies, db_imp body)
 {
-    size_t offset = (uintptr_t)body - (uintptr_t)(bodies->mapping + offset_of(0));
+    size_t offset = (uintptr_t)body - (uintptr_t)bodies->first;
     return offset % BODY_BYTES == 0 && offset / BODY_BYTES < bodies->count ? offset / BODY_BYTES : NO_BODY;
 }

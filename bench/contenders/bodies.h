@@ -1,5 +1,6 @@
-// Method bodies: empty functions that return 0, each at its own address, 16 bytes apart as a compiler would
-// place them. A method's body has the index that the method has in its workload's `members`.
+// Method bodies: functions that only return a number, each at its own address, 16 bytes apart as a compiler
+// would place them. A method's body has the index that the method has in its workload's `members`, and
+// returns that index plus one, which shows where a send went.
 #pragma once
 
 #include <dispatchbench/types.h>
@@ -11,8 +12,8 @@ struct bodies;
 
 struct bodies *bodies_new(size_t count, GError **error);
 
-// For checks, never for timing: each returns its index plus one, which shows where a send went.
-struct bodies *numbered_bodies_new(size_t count, GError **error);
+// Makes a body return what another does.
+void body_imitate(struct bodies *bodies, size_t index, size_t other);
 
 void bodies_free(struct bodies *bodies);
 typedef struct bodies Bodies;

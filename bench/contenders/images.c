@@ -200,6 +200,8 @@ struct built_images *built_images_new(const struct workload *workload, const str
     add_images(&linker);
     add_classes(&linker);
     add_categories(&linker);
+    for (uint32_t index = 0; index < built->image_count; index++)
+        require(db_image_make_small_lists(built->images[index]));
     plan_loads(built, workload);
     return built;
 }

@@ -1,5 +1,8 @@
 #include "contenders/packed_names.h"
 
+#include "contenders/layout.h"
+#include "workload/made_up.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -7,6 +10,10 @@
 // A selector is often the address of its name, so collisions, and with them exact counts, depend on where the
 // names lie. They get this address whenever it is free.
 #define TEXT_ADDRESS ((void *)0x3000000000)
+
+// In a drawn layout, so that neither a name's address nor its distance from its neighbours stays the same.
+#define MOST_BYTES_BEFORE_TEXT 65536
+#define MOST_BYTES_BEFORE_NAME 4
 
 struct copy {
     size_t offset;
@@ -20,7 +27,13 @@ struct packer {
     struct copy *copies; // the newest one of each name
     uint32_t stamp;
     size_t used;
+    GRand *random; // NULL in the plain layout
 };
+
+static void leave_gap(struct packer *packer, uint32_t limit)
+{
+    packer->used += packer->random ? random_below(packer->random, limit) : 0;
+}
 
 static const char *pack_name(struct packer *packer, name_number name)
 {
@@ -29,6 +42,7 @@ static const char *pack_name(struct packer *packer, name_number name)
     if (copy->stamp != packer->stamp) {
         const char *source = workload_name(packer->workload, name);
         size_t size = workload_name_bytes(packer->workload, name);
+        leave_gap(packer, MOST_BYTES_BEFORE_NAME);
         *copy = (struct copy){packer->used, packer->stamp};
         if (text)
             memcpy(text + packer->used, source, size);
@@ -44,15 +58,21 @@ static void pack_lists(struct packer *packer, const struct span *lists, const st
             packer->names.of_member[member] = pack_name(packer, packer->workload->members[member]);
 }
 
+// A drawn layout links the classes and categories in another order. Each one's names keep theirs.
 static void pack_members(struct packer *packer, const struct workload_image *image, enum member_kind first,
                          enum member_kind end)
 {
-    for (uint32_t index = 0; index < image->classes.count; index++) {
-        const struct span *lists = packer->workload->classes[image->classes.first + index].members;
-        pack_lists(packer, lists + first, lists + end);
-    }
-    for (uint32_t index = 0; index < image->categories.count; index++) {
-        const struct span *lists = packer->workload->categories[image->categories.first + index].members;
+    uint32_t classes = image->classes.count, count = classes + image->categories.count;
+    g_autofree uint32_t *order = g_new(uint32_t, count);
+    for (uint32_t index = 0; index < count; index++)
+        order[index] = index;
+    if (packer->random)
+        random_shuffle(packer->random, order, count);
+    for (uint32_t place = 0; place < count; place++) {
+        uint32_t index = order[place];
+        const struct span *lists =
+            index < classes ? packer->workload->classes[image->classes.first + index].members
+                            : packer->workload->categories[image->categories.first + index - classes].members;
         pack_lists(packer, lists + first, lists + end);
     }
 }
@@ -74,7 +94,9 @@ static void pack_image(struct packer *packer, const struct workload_image *image
 
 static void pack_images(struct packer *packer)
 {
+    g_autoptr(GRand) random = packer->random = layout_stream("names");
     packer->used = 0;
+    leave_gap(packer, MOST_BYTES_BEFORE_TEXT);
     for (uint32_t index = 0; index < packer->workload->image_count; index++)
         pack_image(packer, &packer->workload->images[index]);
 }

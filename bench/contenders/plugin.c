@@ -1,6 +1,7 @@
 #include "contenders/plugin.h"
 
 #include "contenders/build_settings.h"
+#include "contenders/definitions.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/temporary.h"
@@ -8,7 +9,12 @@
 #include <dispatchbench/strategy.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    KEPT_SECONDS = 7 * 24 * 60 * 60
+};
 
 static const char *temporary_library(GError **error)
 {
@@ -17,7 +23,7 @@ static const char *temporary_library(GError **error)
     return g_intern_string(library);
 }
 
-static bool compile(const char *path, const char *library, GError **error)
+static bool compile(const char *path, json_t *build, const char *library, GError **error)
 {
     g_auto(GStrv) flags = NULL;
     if (!g_shell_parse_argv(STRATEGY_FLAGS, NULL, &flags, error))
@@ -29,7 +35,10 @@ static bool compile(const char *path, const char *library, GError **error)
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, compiler);
     g_strv_builder_addv(builder, (const char **)flags);
-    g_strv_builder_add_many(builder, "-shared", "-I", headers, "-o", library, source, NULL);
+    g_auto(GStrv) macros = definitions_as_words(build);
+    for (char **macro = macros; *macro; macro++)
+        g_strv_builder_add_many(builder, "-D", *macro, NULL);
+    g_strv_builder_add_many(builder, "-g", "-shared", "-I", headers, "-o", library, source, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
 
     int status = 0;
@@ -39,17 +48,46 @@ static bool compile(const char *path, const char *library, GError **error)
     return status == 0 || bad_input(error, "%s: the plug-in did not compile", path);
 }
 
-const char *plugin_build(const char *path, GError **error)
+static void remove_old_libraries(const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct stat status;
+        if (g_regex_match_simple("-[0-9a-f]{16}\\.so$", name, G_REGEX_RAW, 0) && stat(path, &status) == 0 &&
+            time(NULL) - status.st_mtime > KEPT_SECONDS)
+            unlink(path);
+    }
+}
+
+// A profiler reads a library's symbols after the run has ended, so a copy stays in the user's cache, and that
+// is the one which runs. Without a cache folder, the temporary file runs.
+static const char *keep_library(const char *source, const char *library)
+{
+    g_autoptr(GBytes) code = file_read(library, SIZE_MAX, NULL);
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "dispatchbench", "plugins", NULL);
+    if (!code || g_mkdir_with_parents(folder, 0700) != 0)
+        return library;
+    remove_old_libraries(folder);
+    g_autofree char *name = g_path_get_basename(source);
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, code);
+    g_autofree char *path = g_strdup_printf("%s/%.*s-%.16s.so", folder, (int)strlen(name) - 2, name, digest);
+    return file_write(path, g_bytes_get_data(code, NULL), g_bytes_get_size(code), NULL)
+               ? g_intern_string(path)
+               : library;
+}
+
+const char *plugin_build(const char *path, json_t *build, GError **error)
 {
     g_autofree char *absolute = realpath(path, NULL);
     if (!absolute || access(path, R_OK) != 0) {
         bad_input(error, "%s: %s", path, g_strerror(errno));
         return NULL;
     }
-    if (!g_str_has_suffix(path, ".c"))
+    if (!plugin_is_source(path))
         return g_intern_string(absolute);
     const char *library = temporary_library(error);
-    return library && compile(path, library, error) ? library : NULL;
+    return library && compile(path, build, library, error) ? keep_library(path, library) : NULL;
 }
 
 static bool validate(const db_strategy *strategy, GError **error)
@@ -82,9 +120,9 @@ const db_strategy *plugin_open(const char *library, GError **error)
     return validate(strategy, error) ? strategy : NULL;
 }
 
-const db_strategy *plugin_load(const char *path, GError **error)
+const db_strategy *plugin_load(const char *path, json_t *build, GError **error)
 {
-    const char *library = plugin_build(path, error);
+    const char *library = plugin_build(path, build, error);
     if (!library)
         return NULL;
     const db_strategy *strategy = plugin_open(library, error);

@@ -19,6 +19,7 @@ struct real_stage {
     void (*load_module)(struct real_module *module);
     void *(*find_class)(const char *name);
     unsigned char (*add_method)(db_class *cls, db_selector selector, db_imp body, const char *types);
+    db_imp (*replace_method)(db_class *cls, db_selector selector, db_imp body, const char *types);
     void *(*find_method)(db_class *cls, db_selector selector);
     void (*exchange)(void *first_method, void *second_method);
     void (*add_thread)(void);
@@ -68,6 +69,11 @@ static void destroy(struct stage *stage)
 static bool add_method(struct stage *stage, struct call call, db_imp body)
 {
     return own(stage)->add_method(call.receiver->isa, call.selector, body, METHOD_TYPES);
+}
+
+static db_imp replace_method(struct stage *stage, struct call call, db_imp body)
+{
+    return own(stage)->replace_method(call.receiver->isa, call.selector, body, METHOD_TYPES);
 }
 
 static void *find_method(struct stage *stage, struct call call)
@@ -195,19 +201,22 @@ struct stage *real_runtime_stage_new(const char *library, const struct workload 
                                 .load_module = dlsym(handle, "__objc_exec_class"),
                                 .find_class = dlsym(handle, "objc_getClass"),
                                 .add_method = dlsym(handle, "class_addMethod"),
+                                .replace_method = dlsym(handle, "class_replaceMethod"),
                                 .find_method = dlsym(handle, "class_getInstanceMethod"),
                                 .exchange = dlsym(handle, "method_exchangeImplementations"),
                                 .add_thread = dlsym(handle, "objc_thread_add"),
                                 .remove_thread = dlsym(handle, "objc_thread_remove")};
-    self->operations = (struct stage_operations){.load = load,
-                                                 .bind = bind,
-                                                 .destroy = destroy,
-                                                 .add_method = self->add_method ? add_method : NULL,
-                                                 .find_method = self->find_method ? find_method : NULL,
-                                                 .exchange = self->exchange ? exchange : NULL,
-                                                 .thread_begin = thread_begin,
-                                                 .thread_checkpoint = thread_checkpoint,
-                                                 .thread_end = thread_end};
+    self->operations =
+        (struct stage_operations){.load = load,
+                                  .bind = bind,
+                                  .destroy = destroy,
+                                  .add_method = self->add_method ? add_method : NULL,
+                                  .replace_method = self->replace_method ? replace_method : NULL,
+                                  .find_method = self->find_method ? find_method : NULL,
+                                  .exchange = self->exchange ? exchange : NULL,
+                                  .thread_begin = thread_begin,
+                                  .thread_checkpoint = thread_checkpoint,
+                                  .thread_end = thread_end};
     offer_associations(self, handle);
     // GCC's runtime starts up when it is opened, and the others at their first module.
     self->load_module(real_module_new_empty());

@@ -1,4 +1,4 @@
-// What the suites need of anything they time: a strategy, a real runtime or a limit.
+// A stage is one contender set up with one workload: what the suites need of anything that they time.
 //
 // Every suite describes its classes as a workload, and a category that attaches later as one more image of
 // it. So every contender gets the same names and the same bodies, and their answers can be compared.
@@ -17,7 +17,7 @@ struct call {
 
 typedef db_imp (*lookup_function)(db_object *receiver, db_selector selector);
 
-// One contender, set up with one workload. Each kind embeds this at the start of its own structure.
+// Each kind of contender embeds this at the start of its own structure.
 struct stage {
     const struct stage_operations *operations;
     const struct workload *workload;
@@ -46,6 +46,9 @@ struct stage_operations {
 
     // class_addMethod on the receiver's class, which for a class is its metaclass.
     bool (*add_method)(struct stage *stage, struct call call, db_imp body);
+
+    // class_replaceMethod on the same class. Returns the old body.
+    db_imp (*replace_method)(struct stage *stage, struct call call, db_imp body);
 
     // class_getInstanceMethod on the receiver's class, not timed. The result lasts as long as the stage.
     void *(*find_method)(struct stage *stage, struct call call);

@@ -1,5 +1,6 @@
 // A strategy, built in or plugged in, as a contender.
 #include "contenders/images.h"
+#include "contenders/layout.h"
 #include "contenders/stage.h"
 
 struct strategy_stage {
@@ -8,6 +9,7 @@ struct strategy_stage {
     struct built_images *built;
     db_object *instances;
     GPtrArray *handles;
+    uint64_t hash_seed;
 };
 
 static struct strategy_stage *own(struct stage *stage)
@@ -20,7 +22,8 @@ static bool ensure_runtime(struct stage *stage)
     if (stage->runtime)
         return true;
     const struct strategy_choice *choice = &own(stage)->choice;
-    struct db_runtime_options options = {.strategy = choice->strategy, .policy = choice->policy};
+    struct db_runtime_options options = {
+        .strategy = choice->strategy, .policy = choice->policy, .hash_seed = own(stage)->hash_seed};
     if (db_runtime_create(&options, &stage->runtime) != DB_OK)
         return false;
     if (choice->observer)
@@ -67,6 +70,13 @@ static void destroy(struct stage *stage)
 static bool add_method(struct stage *stage G_GNUC_UNUSED, struct call call, db_imp body)
 {
     return db_class_add_method(call.receiver->isa, call.selector, body, METHOD_TYPES) == DB_OK;
+}
+
+static db_imp replace_method(struct stage *stage G_GNUC_UNUSED, struct call call, db_imp body)
+{
+    db_imp old_body = NULL;
+    db_class_replace_method(call.receiver->isa, call.selector, body, METHOD_TYPES, &old_body);
+    return old_body;
 }
 
 static void *find_method(struct stage *stage, struct call call)
@@ -126,13 +136,14 @@ struct stage *strategy_stage_new(struct strategy_choice choice, const struct wor
                                  const struct bodies *bodies)
 {
     static const struct stage_operations operations = {
-        load,           bind,         destroy,           add_method, find_method,
-        exchange,       thread_begin, thread_checkpoint, thread_end, create_object,
-        destroy_object, associate,    associated};
+        load,          bind,           destroy,      add_method,        replace_method,
+        find_method,   exchange,       thread_begin, thread_checkpoint, thread_end,
+        create_object, destroy_object, associate,    associated};
     struct strategy_stage *self = g_new(struct strategy_stage, 1);
     *self = (struct strategy_stage){
         .stage = {&operations, workload, choice.strategy->lookup, choice.strategy->send, NULL},
         .choice = choice,
+        .hash_seed = layout_number("hashes", UINT32_MAX) * UINT64_C(0xD1342543DE82EF95),
         .built = built_images_new(workload, bodies),
         .instances = g_new(db_object, workload->class_count),
         .handles = g_ptr_array_new_with_free_func(g_free)};

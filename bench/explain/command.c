@@ -1,6 +1,7 @@
 // `dispatchbench explain`. The steps run twice: first on the reference, which finds a bad one before anything
 // is printed and gives the right answers, then observed, on the chosen strategy.
 #include "support/command.h"
+#include "contenders/definitions.h"
 #include "contenders/plugin.h"
 #include "explain/narrate.h"
 #include "harness/steps/parse.h"
@@ -125,9 +126,23 @@ static bool explain(const struct script *script, const db_strategy *strategy, bo
     return right;
 }
 
-static const db_strategy *choose_strategy(const char *name, const char *plugin_path, GError **error)
+static const db_strategy *load_plugin(const char *path, char **macros, GError **error)
 {
-    const db_strategy *plugin = plugin_path ? plugin_load(plugin_path, error) : NULL;
+    g_autoptr(json_t) definitions = json_object();
+    for (; macros && *macros; macros++)
+        if (!definitions_add(definitions, *macros, error))
+            return NULL;
+    g_autoptr(json_t) builds = definitions_combine(definitions);
+    if (json_array_size(builds) == 1)
+        return plugin_load(path, json_array_get(builds, 0), error);
+    bad_input(error, "explain watches one build of a plug-in, so give each --define one value");
+    return NULL;
+}
+
+static const db_strategy *choose_strategy(const char *name, const char *plugin_path, char **macros,
+                                          GError **error)
+{
+    const db_strategy *plugin = plugin_path ? load_plugin(plugin_path, macros, error) : NULL;
     if (plugin_path && (!plugin || !name || strcmp(name, plugin->name) == 0))
         return plugin;
     const db_strategy *strategy = db_strategy_named(name ? name : DEFAULT_STRATEGY);
@@ -152,7 +167,7 @@ static GPtrArray *gather_steps(const struct workload *workload, bool load_all, c
 }
 
 struct request {
-    char *strategy, *plugin, *seed;
+    char *strategy, *plugin, *seed, **macros;
     gboolean json, load_all;
 };
 
@@ -167,6 +182,8 @@ static bool parse_arguments(int *argc, char ***argv, struct request *request, GE
          "The strategy to watch (default: " DEFAULT_STRATEGY ")", "NAME"},
         {"plugin", 0, 0, G_OPTION_ARG_FILENAME, &request->plugin, "Watch your own strategy, a .c or .so file",
          "FILE"},
+        {"define", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->macros, "Build the plug-in with this macro",
+         "NAME=VALUE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &request->json, "Print only the bodies that ran, as JSON", NULL},
         {"load-all", 0, 0, G_OPTION_ARG_NONE, &request->load_all, "Load every late image before the steps",
          NULL},
@@ -187,7 +204,7 @@ static bool serve(const struct request *request, char **operands, GError **error
     guint64 seed = 1;
     if (request->seed && !g_ascii_string_to_unsigned(request->seed, 10, 0, UINT64_MAX, &seed, NULL))
         return bad_input(error, "--seed takes a whole number, not '%s'", request->seed);
-    const db_strategy *strategy = choose_strategy(request->strategy, request->plugin, error);
+    const db_strategy *strategy = choose_strategy(request->strategy, request->plugin, request->macros, error);
     g_autoptr(Workload) workload = strategy ? workload_open(operands[0], seed, error) : NULL;
     if (!workload)
         return false;
@@ -203,6 +220,7 @@ static int command_explain(int argc, char **argv, GError **error)
     g_free(request.strategy);
     g_free(request.plugin);
     g_free(request.seed);
+    g_strfreev(request.macros);
     return served ? STATUS_SUCCESS : STATUS_FAILED;
 }
 

@@ -1,3 +1,3 @@
 pkg_check_modules(BENCHMARK REQUIRED IMPORTED_TARGET GLOBAL benchmark)
 
-add_bench_folder(USES contenders results LIBRARIES PkgConfig::BENCHMARK)
+add_bench_folder(USES contenders LIBRARIES PkgConfig::BENCHMARK)

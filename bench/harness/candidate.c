@@ -1,59 +1,42 @@
 #include "harness/candidate.h"
 
-#include <dlfcn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-struct axis axis_of(const struct plan *plan, size_t first, size_t last)
+bool is_featured(const struct candidate *candidate)
 {
-    struct axis axis = {0};
-    size_t count = 0;
-    for (size_t point = first; point < last; point *= plan->mode == MODE_QUICK ? 16 : 4)
-        axis.points[count++] = point;
-    axis.points[count] = last;
-    return axis;
+    return candidate->mode == MODE_FULL || candidate->contenders_named ||
+           candidate->contender->kind != KIND_BASELINE;
 }
 
-bool entrant_is_featured(const struct plan *plan, const struct entrant *entrant)
+bool plays_variants(const struct candidate *candidate)
 {
-    return plan->mode == MODE_FULL || plan->entrants_chosen || entrant->kind != ENTRANT_BASELINE;
+    return candidate->mode != MODE_QUICK || is_featured(candidate);
 }
 
-bool entrant_plays_variants(const struct plan *plan, const struct entrant *entrant)
+bool plays_allocator(const struct candidate *candidate)
 {
-    return plan->mode != MODE_QUICK || entrant_is_featured(plan, entrant);
+    const struct contender *contender = candidate->contender;
+    return candidate->is_main_allocator || candidate->mode == MODE_FULL || candidate->contenders_named ||
+           candidate->allocators_named || contender->kind & (KIND_OURS | KIND_PLUGIN) ||
+           g_str_equal(contender->name, "objc4-951");
 }
 
-bool entrant_sweeps_allocators(const struct plan *plan, const struct entrant *entrant)
+bool plays_caches(const struct candidate *candidate)
 {
-    if (entrant->kind == ENTRANT_LIMIT)
-        return false;
-    return plan->mode == MODE_FULL || plan->entrants_chosen || plan->allocators_chosen ||
-           entrant->kind == ENTRANT_OURS || entrant->kind == ENTRANT_PLUGIN ||
-           strcmp(entrant->name, "objc4-951") == 0;
+    return candidate->contenders_named || contender_can(candidate->contender, CAN_CACHE);
 }
 
-// Asked in another process, since a runtime cannot be unloaded and may crash or hang as it starts.
-static bool runtime_exports(const struct entrant *entrant, const char *symbol)
+static bool is_swept(const struct candidate *candidate, const struct axis *axis)
 {
-    if (entrant->kind != ENTRANT_RUNTIME)
-        return false;
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(10);
-        void *library = dlopen(entrant->library, RTLD_LAZY | RTLD_LOCAL);
-        _exit(library && dlsym(library, symbol) ? EXIT_SUCCESS : EXIT_FAILURE);
-    }
-    int status = 0;
-    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    return json_object_get(candidate->sweeps, axis->name) != NULL;
 }
 
-bool entrant_has(const struct entrant *entrant, const char *function)
+bool is_at_centre(const struct candidate *candidate, const struct axis *axis)
 {
-    return entrant_is_strategy(entrant) || runtime_exports(entrant, function);
+    const json_t *value = json_object_get(candidate->params, axis->name);
+    g_autoptr(json_t) centre = axis_centre(axis);
+    return is_swept(candidate, axis) || !value || json_equal(value, centre);
 }
 
-bool entrant_is_gcc(const struct entrant *entrant)
+bool is_within(const struct candidate *candidate, const struct axis *axis, size_t most)
 {
-    return runtime_exports(entrant, "__objc_uninstalled_dtable");
+    return is_swept(candidate, axis) || axis_number(axis, candidate->params) <= most;
 }

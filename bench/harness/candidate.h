@@ -1,37 +1,31 @@
-// What the suites share when they list their cases.
+// A case that the planner could make. To fit its time, a run that the user has not shaped leaves out those
+// that would teach least; these are the tests that the suites share for that.
 #pragma once
 
-#include "harness/suite.h"
+#include "contenders/contender.h"
+#include "harness/axis.h"
 
-#include <string.h>
-
-// The points of one axis, ended by 0.
-struct axis {
-    size_t points[16];
+struct candidate {
+    enum run_mode mode;
+    const struct contender *contender;
+    const json_t *params;
+    const json_t *sweeps; // by axis, the points that the user gave
+    bool contenders_named, allocators_named, metrics_named;
+    bool is_main_allocator, is_main_workload; // the first; every workload that the user named is a main one
 };
 
-// Powers of four from `first`, or of sixteen in a quick run, ending with `last`.
-struct axis axis_of(const struct plan *plan, size_t first, size_t last);
-
 // The contenders that a thin sweep keeps: `tuned`, its rivals, plug-ins and whatever the user named.
-bool entrant_is_featured(const struct plan *plan, const struct entrant *entrant);
+bool is_featured(const struct candidate *candidate);
 
 // False for the others in a quick run, which gives them only the main case of each kind.
-bool entrant_plays_variants(const struct plan *plan, const struct entrant *entrant);
+bool plays_variants(const struct candidate *candidate);
 
-// Whether to try the entrant under every allocator.
-bool entrant_sweeps_allocators(const struct plan *plan, const struct entrant *entrant);
+// Under the first allocator, anyone. Under the others, `tuned`, objc4-951, plug-ins and whatever was named.
+bool plays_allocator(const struct candidate *candidate);
 
-// Whether it is a strategy, or a real runtime that exports the function.
-bool entrant_has(const struct entrant *entrant, const char *function);
+// A contender with no cache plays a metric of caches only if it was named.
+bool plays_caches(const struct candidate *candidate);
 
-// GCC's runtime, under any name.
-bool entrant_is_gcc(const struct entrant *entrant);
-
-static inline bool trial_is(const struct trial *trial, const char *metric)
-{
-    return strcmp(trial->metric, metric) == 0;
-}
-
-// json_pack's "I".
-#define NUMBER(value) ((json_int_t)(value))
+// Both are also true of any point that the user gave.
+bool is_at_centre(const struct candidate *candidate, const struct axis *axis);
+bool is_within(const struct candidate *candidate, const struct axis *axis, size_t most);

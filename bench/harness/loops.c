@@ -1,16 +1,17 @@
 #include "harness/loops.h"
 
-// A fixed alignment keeps a change elsewhere in the program from moving the figures.
-#define LOOP __attribute__((aligned(64), noinline))
+#include "contenders/layout.h"
 
-LOOP void loop_each(lookup_function lookup, const struct call *calls, size_t count, db_imp *answers)
+__attribute__((aligned(64))) static void each(lookup_function lookup, const struct call *calls, size_t count,
+                                              db_imp *answers)
 {
     for (size_t index = 0; index < count; index++)
         answers[index] = lookup(calls[index].receiver, calls[index].selector);
 }
 
-LOOP uintptr_t loop_lookups(lookup_function lookup, struct stretch stretch)
+DB_INLINE uintptr_t lookups(const struct stage *stage, struct stretch stretch)
 {
+    lookup_function lookup = stage->lookup;
     uintptr_t sum = 0;
     for (const uint32_t *next = stretch.order, *end = next + stretch.count; next < end; next++) {
         struct call call = stretch.calls[*next];
@@ -19,7 +20,7 @@ LOOP uintptr_t loop_lookups(lookup_function lookup, struct stretch stretch)
     return sum;
 }
 
-LOOP uintptr_t loop_searches(struct stretch stretch)
+DB_INLINE uintptr_t searches(const struct stage *stage G_GNUC_UNUSED, struct stretch stretch)
 {
     uintptr_t sum = 0;
     for (const uint32_t *next = stretch.order, *end = next + stretch.count; next < end; next++) {
@@ -50,24 +51,51 @@ LOOP uintptr_t loop_searches(struct stretch stretch)
     } while (0)
 #define AT_SITE(number, send)                                                                                \
     do {                                                                                                     \
-        (send);                                                                                              \
+        send;                                                                                                \
         __asm__ volatile("/* call site " #number " */");                                                     \
     } while (0)
 
-LOOP void loop_sends_by_entry(const struct stage *stage, struct stretch stretch)
+DB_INLINE uintptr_t sends_by_entry(const struct stage *stage, struct stretch stretch)
 {
     db_imp send = stage->send;
+    uintptr_t sum = 0;
     for (const uint32_t *next = stretch.order, *end = next + stretch.count; next < end; next++) {
         struct call call = stretch.calls[*next];
-        AT_FOUR_SITES(*next, send(call.receiver, call.selector, 0));
+        AT_FOUR_SITES(*next, sum += send(call.receiver, call.selector, 0));
     }
+    return sum;
 }
 
-LOOP void loop_sends_by_lookup(const struct stage *stage, struct stretch stretch)
+DB_INLINE uintptr_t sends_by_lookup(const struct stage *stage, struct stretch stretch)
 {
     lookup_function lookup = stage->lookup;
+    uintptr_t sum = 0;
     for (const uint32_t *next = stretch.order, *end = next + stretch.count; next < end; next++) {
         struct call call = stretch.calls[*next];
-        AT_FOUR_SITES(*next, lookup(call.receiver, call.selector)(call.receiver, call.selector, 0));
+        AT_FOUR_SITES(*next, sum += lookup(call.receiver, call.selector)(call.receiver, call.selector, 0));
     }
+    return sum;
+}
+
+// A fixed alignment keeps a change elsewhere in the program from moving the figures. The comment in assembly
+// keeps the compiler from merging the copies.
+#define COPY_LOOP(loop, copy)                                                                                \
+    __attribute__((aligned(64))) static uintptr_t loop##copy(const struct stage *stage,                      \
+                                                             struct stretch stretch)                         \
+    {                                                                                                        \
+        __asm__ volatile("/* copy " #copy " */");                                                            \
+        return loop(stage, stretch);                                                                         \
+    }
+#define COPY_LOOPS(copy)                                                                                     \
+    COPY_LOOP(lookups, copy)                                                                                 \
+    COPY_LOOP(searches, copy) COPY_LOOP(sends_by_entry, copy) COPY_LOOP(sends_by_lookup, copy)
+#define NAME_LOOPS(copy) {each, lookups##copy, searches##copy, sends_by_entry##copy, sends_by_lookup##copy},
+#define EACH_COPY(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
+
+EACH_COPY(COPY_LOOPS)
+
+const struct loops *layout_loops(void)
+{
+    static const struct loops copies[] = {EACH_COPY(NAME_LOOPS)};
+    return &copies[layout_number("loops", G_N_ELEMENTS(copies))];
 }

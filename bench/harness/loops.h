@@ -1,5 +1,5 @@
-// The timed loops. There is one copy of each, compiled apart from its callers, and every contender goes
-// through it by a function pointer.
+// The timed loops. They are compiled apart from their callers, and in a round every contender goes through
+// the same machine code, which reaches it by a function pointer.
 #pragma once
 
 #include "contenders/stage.h"
@@ -12,13 +12,16 @@ struct stretch {
     size_t count;
 };
 
-// Looks each call up once, and keeps the answers.
-void loop_each(lookup_function lookup, const struct call *calls, size_t count, db_imp *answers);
+// Returns a sum by which the timed answers are checked.
+typedef uintptr_t loop_function(const struct stage *stage, struct stretch stretch);
 
-// These return the sum of the answers' addresses, so that the timed answers can be checked too.
-uintptr_t loop_lookups(lookup_function lookup, struct stretch stretch);
-uintptr_t loop_searches(struct stretch stretch);
+struct loops {
+    // Looks each call up once, and keeps the answers.
+    void (*each)(lookup_function lookup, const struct call *calls, size_t count, db_imp *answers);
 
-// The two ways to send.
-typedef void send_loop(const struct stage *stage, struct stretch stretch);
-send_loop loop_sends_by_entry, loop_sends_by_lookup;
+    loop_function *lookups, *searches;               // add up the answers' addresses
+    loop_function *sends_by_entry, *sends_by_lookup; // add up what the bodies return
+};
+
+// There are several copies, at different offsets in their pages. The layout chooses one.
+const struct loops *layout_loops(void);

@@ -13,6 +13,7 @@ struct scenario *scenario_new(const struct workload *workload, struct workload *
         .launch_images = workload->image_count,
         .questions = g_array_new(FALSE, FALSE, sizeof(struct question)),
         .order = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .legs = g_array_new(FALSE, FALSE, sizeof(struct leg)),
         .random = g_rand_new_with_seed_array((guint32[]){(guint32)seed, (guint32)(seed >> 32)}, 2)};
     return scenario;
 }
@@ -25,13 +26,14 @@ void scenario_free(struct scenario *scenario)
     bodies_free(scenario->bodies);
     g_array_unref(scenario->questions);
     g_array_unref(scenario->order);
+    g_array_unref(scenario->legs);
     g_rand_free(scenario->random);
     g_free(scenario);
 }
 
 uint32_t scenario_pick(const struct scenario *scenario, size_t limit)
 {
-    return (uint32_t)((uint64_t)g_rand_int(scenario->random) * limit >> 32);
+    return random_below(scenario->random, (uint32_t)limit);
 }
 
 static name_number numbered_name(struct scenario *scenario, const char *prefix, uint32_t number)
@@ -148,18 +150,30 @@ static void add_references(struct scenario *scenario)
 static void link_questions(struct scenario *scenario)
 {
     const struct workload *workload = scenario->workload;
-    g_autofree uint32_t *reference_of_name = g_new0(uint32_t, workload->name_count);
-    for (uint32_t image = scenario->launch_images; image-- > 0;) {
+    struct reference {
+        uint32_t member, image; // the member counts from 1
+    };
+    g_autofree struct reference *of_name = g_new0(struct reference, workload->name_count);
+    for (uint32_t image = workload->image_count; image-- > 0;) {
         struct span list = workload->images[image].selector_references;
         for (uint32_t member = list.first; member < list.first + list.count; member++)
-            reference_of_name[workload->members[member]] = member + 1;
+            of_name[workload->members[member]] = (struct reference){member + 1, image};
     }
     for (guint index = 0; index < scenario->questions->len; index++) {
         struct question *question = scenario_question(scenario, index);
-        if (!reference_of_name[question->selector])
+        struct reference reference = of_name[question->selector];
+        if (!reference.member)
             g_error("no image refers to the selector %s", workload_name(workload, question->selector));
-        question->reference = reference_of_name[question->selector] - 1;
+        question->reference = reference.member - 1;
+        question->reference_image = reference.image;
     }
+}
+
+void scenario_link(struct scenario *scenario)
+{
+    GError *error = NULL;
+    if (scenario->draft && !builder_finish(scenario->draft, "scenario", &error))
+        g_error("%s", error->message);
 }
 
 void scenario_finish(struct scenario *scenario)
@@ -167,23 +181,33 @@ void scenario_finish(struct scenario *scenario)
     GError *error = NULL;
     if (scenario->made_up)
         add_references(scenario);
-    if (!scenario->draft || builder_finish(scenario->draft, "scenario", &error))
-        scenario->bodies = bodies_new(scenario->workload->member_count, &error);
+    scenario_link(scenario);
+    scenario->bodies = bodies_new(scenario->workload->member_count, &error);
     if (error)
         g_error("%s", error->message);
     link_questions(scenario);
 }
 
-db_imp scenario_answer(const struct scenario *scenario, size_t question, enum phase phase)
+uintptr_t scenario_summand(const struct scenario *scenario, uint32_t answer, enum sum_kind kind)
 {
-    uint32_t answer = scenario_question(scenario, question)->answers[phase];
-    return answer == FORWARDED ? db_forward : body_at(scenario->bodies, answer);
+    if (kind == SUM_OF_RESULTS)
+        return answer == FORWARDED ? 0 : (uintptr_t)answer + 1;
+    return (uintptr_t)(answer == FORWARDED ? db_forward : body_at(scenario->bodies, answer));
 }
 
-uintptr_t scenario_sum(const struct scenario *scenario, size_t first, size_t count, enum phase phase)
+db_imp scenario_answer(const struct scenario *scenario, size_t question, enum phase phase)
+{
+    return (db_imp)scenario_summand(scenario, scenario_question(scenario, question)->answers[phase],
+                                    SUM_OF_ADDRESSES);
+}
+
+uintptr_t scenario_sum(const struct scenario *scenario, size_t first, size_t count, enum sum_kind kind)
 {
     uintptr_t sum = 0;
-    for (size_t index = first; index < first + count; index++)
-        sum += (uintptr_t)scenario_answer(scenario, g_array_index(scenario->order, uint32_t, index), phase);
+    for (size_t index = first; index < first + count; index++) {
+        const struct question *question =
+            scenario_question(scenario, g_array_index(scenario->order, uint32_t, index));
+        sum += scenario_summand(scenario, question->answers[BEFORE_CHANGES], kind);
+    }
     return sum;
 }

@@ -15,9 +15,22 @@ enum phase {
 struct question {
     uint32_t class_index;
     name_number selector;
-    uint32_t reference;  // the selector's place in `members`; set by scenario_finish()
+    uint32_t reference,
+        reference_image; // the selector's first reference, in `members`; set by scenario_finish()
     uint32_t answers[2]; // in each phase: a body's index, or FORWARDED
     bool to_class;
+};
+
+// A part of a replay: images arrive, one at a time, and sends follow.
+struct leg {
+    uint32_t image_end, question_end; // how many have been loaded, and asked, by its end
+    size_t send_end;                  // in the order
+};
+
+// What a timed loop adds up.
+enum sum_kind {
+    SUM_OF_ADDRESSES, // of the bodies that lookups found
+    SUM_OF_RESULTS    // of the bodies that sends ran
 };
 
 struct scenario {
@@ -28,8 +41,10 @@ struct scenario {
     GArray *questions;
     uint32_t late_questions; // so many, at the end, can be asked only after the changes
     GArray *order;           // of uint32_t: indexes in `questions`
+    GArray *legs;            // of struct leg, if images arrive between the sends
     GRand *random;
     uint32_t names_made;
+    uint32_t override_count; // that made-up categories bring
     bool made_up;
 };
 
@@ -65,6 +80,9 @@ uint32_t scenario_add_family(struct scenario *scenario, size_t subclasses, size_
 // Appends a question to the order.
 void scenario_send(struct scenario *scenario, size_t question);
 
+// Links the classes of the draft so far, which can still be added to.
+void scenario_link(struct scenario *scenario);
+
 // Gives a made-up program its selector references, makes the bodies, and links the questions to both.
 void scenario_finish(struct scenario *scenario);
 
@@ -88,5 +106,8 @@ static inline struct span scenario_methods(const struct scenario *scenario, uint
 
 db_imp scenario_answer(const struct scenario *scenario, size_t question, enum phase phase);
 
-// What loop_lookups() should give for `count` sends of the order, from `first`.
-uintptr_t scenario_sum(const struct scenario *scenario, size_t first, size_t count, enum phase phase);
+// What an answer adds to a sum.
+uintptr_t scenario_summand(const struct scenario *scenario, uint32_t answer, enum sum_kind kind);
+
+// What a loop should give for `count` sends of the order, from `first`, before the changes.
+uintptr_t scenario_sum(const struct scenario *scenario, size_t first, size_t count, enum sum_kind kind);

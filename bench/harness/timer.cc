@@ -101,6 +101,16 @@ double time_once(timed_function *region, void *context)
     return time_manually([=] { return seconds_of(region, context); });
 }
 
+double time_in_parts(double (*parts)(void *context), void *context)
+{
+    return time_manually([=] { return parts(context) / 1e9; });
+}
+
+double time_part(timed_function *part, void *context)
+{
+    return seconds_of(part, context) * 1e9;
+}
+
 double time_prepared(prepared_batch steps, void *context, double seconds)
 {
     return time_manually([=] {

@@ -17,6 +17,10 @@ double time_repeated(timed_function *batch, void *context, double seconds);
 // The time of a region that can run only once. Like the others it calls malloc, outside the region.
 double time_once(timed_function *region, void *context);
 
+// The same for a measurement in parts, which times each with time_part() and returns their sum.
+double time_in_parts(double (*parts)(void *context), void *context);
+double time_part(timed_function *part, void *context);
+
 // A batch that uses up its state. Only `batch` is timed; the other two may be NULL.
 struct prepared_batch {
     timed_function *set_up, *batch, *tear_down;

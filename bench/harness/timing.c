@@ -1,5 +1,6 @@
 #include "harness/timing.h"
 
+#include "contenders/layout.h"
 #include "harness/steps/check.h"
 #include "harness/timer.h"
 #include "support/fresh_process.h"
@@ -8,116 +9,117 @@
 
 #define MOST_PROCESSES 15
 #define STEADY_PROCESSES 3
-#define STEADYING_OVERRUN 20 // times the experiment's seconds
+#define STEADYING_OVERRUN 20 // times the timing's seconds
 
-struct bench {
-    struct experiment experiment;
+// The trials that are timed together.
+struct batch {
+    struct timing timing;
     const struct scenario *scenario;
-    const struct entrant *entrant;
-    struct session *sessions; // one for each runtime
+    const struct contender *contender;
+    struct trial *trials; // one for each runtime
     struct reading reading;
     bool counting;
 };
 
-double seconds_for(const struct job *job, double seconds)
+static void run_step(const struct batch *batch, trial_step *step)
 {
-    return seconds * (job->mode == MODE_QUICK ? 0.4 : job->mode == MODE_FULL ? 2 : 1);
-}
-
-static void run_step(const struct bench *bench, session_step *step)
-{
-    for (size_t index = 0; step && bench->reading.status == READING_OK && index < bench->experiment.runtimes;
+    for (size_t index = 0; step && batch->reading.status == CASE_OK && index < batch->timing.runtimes;
          index++)
-        step(&bench->sessions[index]);
+        step(&batch->trials[index]);
 }
 
 static void build(void *context)
 {
-    struct bench *bench = context;
-    const struct experiment *experiment = &bench->experiment;
-    bench->sessions = g_new(struct session, experiment->runtimes);
-    for (size_t index = 0; index < experiment->runtimes; index++) {
-        bench->sessions[index] = (struct session){.scenario = bench->scenario,
-                                                  .entrant = bench->entrant,
-                                                  .reading = &bench->reading,
-                                                  .context = experiment->context,
-                                                  .counting = bench->counting};
-        session_open(&bench->sessions[index], experiment->policy);
+    struct batch *batch = context;
+    const struct timing *timing = &batch->timing;
+    batch->trials = g_new(struct trial, timing->runtimes);
+    for (size_t index = 0; index < timing->runtimes; index++) {
+        batch->trials[index] = (struct trial){.scenario = batch->scenario,
+                                              .contender = batch->contender,
+                                              .reading = &batch->reading,
+                                              .context = timing->context,
+                                              .counting = batch->counting};
+        trial_open(&batch->trials[index], timing->policy);
     }
-    run_step(bench, experiment->prepare);
+    run_step(batch, timing->prepare);
 }
 
 static void run_rewind(void *context)
 {
-    const struct bench *bench = context;
-    run_step(bench, bench->experiment.rewind);
+    const struct batch *batch = context;
+    run_step(batch, batch->timing.rewind);
 }
 
 static void run_region(void *context)
 {
-    const struct bench *bench = context;
-    run_step(bench, bench->experiment.region);
+    const struct batch *batch = context;
+    run_step(batch, batch->timing.region);
 }
 
 static void check_and_close(void *context)
 {
-    struct bench *bench = context;
-    run_step(bench, bench->experiment.check);
-    for (size_t index = 0; index < bench->experiment.runtimes; index++)
-        session_close(&bench->sessions[index]);
-    g_clear_pointer(&bench->sessions, g_free);
+    struct batch *batch = context;
+    run_step(batch, batch->timing.check);
+    for (size_t index = 0; index < batch->timing.runtimes; index++)
+        trial_close(&batch->trials[index]);
+    g_clear_pointer(&batch->trials, g_free);
 }
 
-static double sample_once(struct bench *bench)
+static double run_sample(void *context)
 {
-    if (bench->experiment.sample && bench->reading.status == READING_OK)
-        return bench->experiment.sample(bench->sessions);
-    return time_once(run_region, bench);
+    struct batch *batch = context;
+    return batch->timing.sample(batch->trials);
+}
+
+static double sample_once(struct batch *batch)
+{
+    if (batch->timing.sample && batch->reading.status == CASE_OK)
+        return time_in_parts(run_sample, batch);
+    return time_once(run_region, batch);
 }
 
 static void measure(void *context)
 {
-    struct bench *bench = context;
-    const struct experiment *experiment = &bench->experiment;
-    double *value = &bench->reading.value;
-    if (experiment->repetition == REPEAT_REBUILT) {
-        *value = time_prepared((struct prepared_batch){build, run_region, check_and_close}, bench,
-                               experiment->seconds);
+    struct batch *batch = context;
+    const struct timing *timing = &batch->timing;
+    double *value = &batch->reading.value;
+    if (timing->repetition == REPEAT_REBUILT) {
+        *value = time_prepared((struct prepared_batch){build, run_region, check_and_close}, batch,
+                               timing->seconds);
         return;
     }
-    build(bench);
-    if (experiment->repetition == REPEAT_AS_IT_IS) {
-        *value = time_repeated(run_region, bench, experiment->seconds);
-    } else if (experiment->repetition == REPEAT_REWOUND) {
-        *value =
-            time_prepared((struct prepared_batch){run_rewind, run_region, NULL}, bench, experiment->seconds);
+    build(batch);
+    if (timing->repetition == REPEAT_AS_IT_IS) {
+        *value = time_repeated(run_region, batch, timing->seconds);
+    } else if (timing->repetition == REPEAT_REWOUND) {
+        *value = time_prepared((struct prepared_batch){run_rewind, run_region, NULL}, batch, timing->seconds);
     } else {
         settle_process();
-        *value = sample_once(bench);
+        *value = sample_once(batch);
     }
-    check_and_close(bench);
+    check_and_close(batch);
 }
 
-static bool wants_another_process(const struct experiment *experiment, size_t count, double seconds_spent)
+static bool wants_another_process(const struct timing *timing, size_t count, double seconds_spent)
 {
-    double overrun = experiment->steadied && count < STEADY_PROCESSES ? STEADYING_OVERRUN : 1;
-    return experiment->repetition == REPEAT_FORKED && count < MOST_PROCESSES &&
-           seconds_spent < experiment->seconds * overrun;
+    double overrun = timing->steadied && count < STEADY_PROCESSES ? STEADYING_OVERRUN : 1;
+    return timing->repetition == REPEAT_FORKED && count < MOST_PROCESSES &&
+           seconds_spent < timing->seconds * overrun;
 }
 
-static void measure_in_fresh_processes(struct bench *bench)
+static void measure_in_fresh_processes(struct batch *batch)
 {
     double samples[MOST_PROCESSES];
     size_t count = 0;
     gint64 start = g_get_monotonic_time();
     do {
-        bench->reading = (struct reading){0};
-        in_fresh_process(measure, bench, &bench->reading, sizeof bench->reading);
-        samples[count++] = bench->reading.value;
-    } while (bench->reading.status == READING_OK &&
-             wants_another_process(&bench->experiment, count,
+        batch->reading = (struct reading){0};
+        in_fresh_process(measure, batch, &batch->reading, sizeof batch->reading);
+        samples[count++] = batch->reading.value;
+    } while (batch->reading.status == CASE_OK &&
+             wants_another_process(&batch->timing, count,
                                    (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC));
-    bench->reading.value = gsl_stats_median(samples, 1, count);
+    batch->reading.value = gsl_stats_median(samples, 1, count);
 }
 
 uint64_t allocator_calls(struct db_heap_counts counts)
@@ -125,7 +127,7 @@ uint64_t allocator_calls(struct db_heap_counts counts)
     return counts.mallocs + counts.callocs + counts.reallocs + counts.frees;
 }
 
-static void count_region(struct bench *bench)
+static void count_region(struct batch *batch)
 {
     static const struct {
         const char *name;
@@ -136,91 +138,91 @@ static void count_region(struct bench *bench)
                    {"classes_visited", DB_EVENT_CLASS_VISITED},
                    {"caches_flushed", DB_EVENT_CACHE_FLUSHED},
                    {"entries_changed", DB_EVENT_ENTRY_CHANGED}};
-    struct session *session = bench->sessions;
-    session->events = (struct db_event_counts){0};
-    uint64_t calls_before = allocator_calls(session_usage(session).heap);
-    sample_once(bench);
+    struct trial *trial = batch->trials;
+    trial->events = (struct db_event_counts){0};
+    uint64_t calls_before = allocator_calls(trial_usage(trial).heap);
+    sample_once(batch);
     for (size_t index = 0; index < G_N_ELEMENTS(counted); index++)
-        session_count(session, counted[index].name, session->events.events[counted[index].event]);
-    session_count(session, "bytes_moved", session->events.bytes_moved);
-    session_count(session, "allocator_calls", allocator_calls(session_usage(session).heap) - calls_before);
+        reading_count(trial->reading, counted[index].name, trial->events.events[counted[index].event]);
+    reading_count(trial->reading, "bytes_moved", trial->events.bytes_moved);
+    reading_count(trial->reading, "allocator_calls", allocator_calls(trial_usage(trial).heap) - calls_before);
 }
 
 static void count(void *context)
 {
-    struct bench *bench = context;
-    build(bench);
-    run_rewind(bench);
-    count_region(bench);
-    check_and_close(bench);
+    struct batch *batch = context;
+    build(batch);
+    run_rewind(batch);
+    count_region(batch);
+    check_and_close(batch);
 }
 
-// Collisions depend on addresses, so the heap must be laid out alike on every run.
+// Collisions depend on addresses, so names and the heap must be laid out alike on every run.
 static void count_repeatably(void *context)
 {
+    layout_choose(PLAIN_LAYOUT);
     in_empty_arena(count, context);
 }
 
+// In a process of its own, so that the round with counts leaves the same heap behind as the others.
+static void add_counts(struct reading *reading, struct batch batch)
+{
+    batch.counting = true;
+    batch.timing.runtimes = 1;
+    batch.reading = (struct reading){0};
+    in_fresh_process(count_repeatably, &batch, &batch.reading, sizeof batch.reading);
+    if (batch.reading.status != CASE_OK)
+        reading_fail(reading, batch.reading.status, "%s", batch.reading.message);
+    for (size_t index = 0; index < batch.reading.count_count; index++)
+        reading_count(reading, batch.reading.counts[index].name, batch.reading.counts[index].value);
+}
+
 // `explain` can replay steps only on a workload that the user has.
-static void report_wrong_answer(const struct job *job, struct trial *trial, const char *message)
+static void find_steps(struct job *job)
 {
-    g_autoptr(WrongAnswer) wrong =
-        job->workload && job->entrant->strategy ? check_trace(job->entrant->strategy, job->workload) : NULL;
-    trial_wrong_answer(trial, wrong ? (const char *const *)wrong->steps : NULL, "%s",
-                       wrong ? wrong->message : message);
-}
-
-static bool report(const struct job *job, struct trial *trial, const struct reading *reading)
-{
-    g_autofree char *message = g_utf8_make_valid(reading->message, -1); // it may be cut inside a character
-    if (reading->status == READING_WRONG_ANSWER)
-        report_wrong_answer(job, trial, message);
-    else if (reading->status == READING_FAILED)
-        trial_fail(trial, "%s", message);
-    for (size_t index = 0; reading->status == READING_OK && index < reading->count_count; index++)
-        trial_count(trial, reading->counts[index].name, reading->counts[index].value);
-    return reading->status == READING_OK;
-}
-
-void experiment_run(const struct job *job, struct trial *trial, const struct scenario *scenario,
-                    struct experiment experiment)
-{
-    experiment.runtimes = MAX(experiment.runtimes, 1);
-    experiment.seconds = seconds_for(job, experiment.seconds);
-    struct bench timed = {.experiment = experiment, .scenario = scenario, .entrant = job->entrant};
-    if (experiment.repetition == REPEAT_FORKED || job->entrant->kind == ENTRANT_RUNTIME)
-        measure_in_fresh_processes(&timed);
-    else
-        measure(&timed);
-    if (!report(job, trial, &timed.reading))
+    g_autoptr(WrongAnswer) wrong = job->workload && job->contender->strategy
+                                       ? check_trace(job->contender->strategy, job->workload)
+                                       : NULL;
+    if (!wrong)
         return;
+    g_strlcpy(job->reading.message, wrong->message, sizeof job->reading.message);
+    job->steps = g_steal_pointer(&wrong->steps);
+}
 
-    // In a process of its own, so that the round with counts leaves the same heap behind as the others.
-    if (job->wants_counts && entrant_is_strategy(job->entrant) && !experiment.uncounted) {
-        struct bench counted = {
-            .experiment = experiment, .scenario = scenario, .entrant = job->entrant, .counting = true};
-        counted.experiment.runtimes = 1;
-        in_fresh_process(count_repeatably, &counted, &counted.reading, sizeof counted.reading);
-        if (!report(job, trial, &counted.reading))
-            return;
+void job_time(struct job *job, const struct scenario *scenario, struct timing timing)
+{
+    timing.runtimes = MAX(timing.runtimes, 1);
+    timing.seconds = seconds_for(job, timing.seconds);
+    struct batch batch = {.timing = timing, .scenario = scenario, .contender = job->contender};
+    if (timing.repetition == REPEAT_FORKED ||
+        job->contender->kind == KIND_RUNTIME) // which cannot be unloaded
+        measure_in_fresh_processes(&batch);
+    else
+        measure(&batch);
+    job->reading = batch.reading;
+    job->reading.value /= (double)(timing.operations * timing.runtimes);
+
+    if (job->reading.status == CASE_OK && job->wants_counts && !timing.uncounted) {
+        if (contender_can(job->contender, CAN_USE_LIBRARY))
+            add_counts(&job->reading, batch);
+        reading_count(&job->reading, "operations", timing.operations);
     }
-    if (!experiment.uncounted)
-        trial_count(trial, "operations", experiment.operations);
-    trial_sample(trial, timed.reading.value / (double)(experiment.operations * experiment.runtimes));
+    if (job->reading.status == CASE_WRONG_ANSWER)
+        find_steps(job);
 }
 
 struct timed_step {
-    session_step *step;
-    struct session *session;
+    trial_step *step;
+    struct trial *trial;
 };
 
 static void run_timed_step(void *context)
 {
     const struct timed_step *timed = context;
-    timed->step(timed->session);
+    timed->step(timed->trial);
 }
 
-double time_step(session_step *step, struct session *session)
+double time_step(trial_step *step, struct trial *trial)
 {
-    return time_once(run_timed_step, &(struct timed_step){step, session});
+    return time_part(run_timed_step, &(struct timed_step){step, trial});
 }

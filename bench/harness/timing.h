@@ -1,4 +1,4 @@
-// Runs one case: builds its state, times it, checks its answers, and counts its work in an untimed pass.
+// Measures one case: builds its trials, times and checks them, and counts their work in an untimed pass.
 #pragma once
 
 #include "harness/trial.h"
@@ -11,19 +11,20 @@ enum repetition {
     REPEAT_FORKED    // a new process each time, which builds its own state
 };
 
-typedef void session_step(struct session *session);
+typedef void trial_step(struct trial *trial);
 
-struct experiment {
+// The steps of a trial, and how often it is repeated.
+struct timing {
     const void *context;
     db_policy policy;
     enum repetition repetition;
     size_t runtimes; // for a region too short to time alone: run it in so many runtimes, as one batch
 
     // Only `region` is timed. The others may be NULL.
-    session_step *prepare, *rewind, *region, *check;
+    trial_step *prepare, *rewind, *region, *check;
 
-    // For REPEAT_FORKED, in place of `region`: takes the sample itself.
-    double (*sample)(struct session *session);
+    // For REPEAT_FORKED, in place of `region`: takes the sample itself, timing its parts with time_step().
+    double (*sample)(struct trial *trial);
 
     size_t operations; // in the region; the sample is divided by it
     double seconds;    // to spend on repeats, in a default run; 0 for none
@@ -31,14 +32,10 @@ struct experiment {
     bool uncounted;    // skip the pass with an observer
 };
 
-// Gives the trial its sample and counts, or its failure.
-void experiment_run(const struct job *job, struct trial *trial, const struct scenario *scenario,
-                    struct experiment experiment);
+// Gives the job's case its sample and counts, or its failure.
+void job_time(struct job *job, const struct scenario *scenario, struct timing timing);
 
 // The time of one step that cannot be repeated.
-double time_step(session_step *step, struct session *session);
+double time_step(trial_step *step, struct trial *trial);
 
 uint64_t allocator_calls(struct db_heap_counts counts);
-
-// Scales a time meant for a default run.
-double seconds_for(const struct job *job, double seconds);

@@ -1,85 +1,76 @@
 #include "harness/trace.h"
 
-#include "support/fresh_process.h"
-#include "workload/resolver.h"
-
 #include <string.h>
 
-#define CATEGORY_METHODS 4
-
-static struct workload *copy_graph(const struct workload *workload)
+static void ask_messages(struct scenario *scenario, const struct workload *workload)
 {
-    struct workload *copy = builder_new(workload_name(workload, workload->name));
-    for (uint32_t index = 0; index < workload->image_count; index++)
-        builder_copy_image(copy, workload, index);
-    return copy;
-}
-
-// The root of most of the messages' receivers.
-static uint32_t main_root(const struct workload *workload)
-{
-    g_autofree uint32_t *messages = g_new0(uint32_t, workload->class_count);
-    uint32_t best = 0;
-    for (uint32_t index = 0; index < workload->message_count; index++) {
-        uint32_t root = workload->messages[index].receiver;
-        while (workload->classes[root].superclass != NO_CLASS)
-            root = workload->classes[root].superclass;
-        if (++messages[root] > messages[best])
-            best = root;
-    }
-    return best;
-}
-
-// The selector of a seeded send, so that busy ones are the likeliest; if possible, one that a method of the
-// root answers, so that overriding it changes answers. A real runtime gets one that only other classes
-// define: libobjc2 ignores a late override of a class's own method, and GCC's misses the root's class
-// messages.
-static name_number selector_in_use(const struct scenario *scenario, const struct resolver *resolver,
-                                   uint32_t root, bool real_runtime)
-{
-    const struct workload *workload = resolver->workload;
-    struct trace_message message;
-    for (unsigned attempt = 0; attempt < 1000; attempt++) {
-        message = workload->messages[workload->sends[scenario_pick(scenario, workload->send_count)]];
-        struct trace_message to_root = {root, message.selector, NO_NAME, false};
-        const struct definition *of_root = resolver_find(resolver, to_root, ALL_IMAGES);
-        if (real_runtime ? !of_root : of_root == resolver_find(resolver, message, ALL_IMAGES))
-            return message.selector;
-    }
-    return real_runtime ? NO_NAME : message.selector;
-}
-
-static void add_categories(struct scenario *scenario, const struct job *job, size_t count)
-{
-    g_autoptr(Resolver) resolver = resolver_new(job->workload);
-    uint32_t root = main_root(job->workload);
-    bool real_runtime = job->entrant->kind == ENTRANT_RUNTIME;
-    for (size_t index = 0; index < count; index++) {
-        scenario_add_image(scenario);
-        struct span methods = scenario_add_category(scenario, root, CATEGORY_METHODS);
-        name_number in_use =
-            index % 10 == 0 ? selector_in_use(scenario, resolver, root, real_runtime) : NO_NAME;
-        if (in_use != NO_NAME)
-            scenario->draft->members[methods.first] =
-                builder_copy_name(scenario->draft, job->workload, in_use);
-    }
-}
-
-struct scenario *trace_scenario_new(const struct job *job, size_t categories)
-{
-    const struct workload *workload = job->workload;
-    struct workload *draft = categories ? copy_graph(workload) : NULL;
-    struct scenario *scenario = scenario_new(draft ? draft : workload, draft, job->seed);
-    if (draft)
-        add_categories(scenario, job, categories);
+    struct workload *draft = scenario->draft;
     for (uint32_t index = 0; index < workload->message_count; index++) {
         struct trace_message message = workload->messages[index];
-        name_number selector =
-            draft ? builder_copy_name(draft, workload, message.selector) : message.selector;
-        scenario_ask_name(scenario, message.receiver, selector, FORWARDED)->to_class = message.to_class;
+        if (draft)
+            message.receiver =
+                workload_find_class(draft, workload_name(workload, workload->classes[message.receiver].name));
+        scenario_ask_name(scenario, message.receiver, message.selector, FORWARDED)->to_class =
+            message.to_class;
     }
-    scenario_finish(scenario);
+}
+
+struct scenario *trace_scenario_new(const struct job *job)
+{
+    struct scenario *scenario = scenario_new(job->workload, NULL, job->seed);
+    ask_messages(scenario, job->workload);
+    trace_finish(scenario);
     return scenario;
+}
+
+struct scenario *trace_draft_new(const struct job *job)
+{
+    const struct workload *workload = job->workload;
+    struct workload *draft = builder_new_with_names(workload);
+    for (int late = 0; late <= 1; late++)
+        for (uint32_t index = 0; index < workload->image_count; index++)
+            if (workload->images[index].late == late)
+                builder_copy_image(draft, workload, index);
+    struct scenario *scenario = scenario_new(draft, draft, job->seed);
+    scenario_link(scenario);
+    ask_messages(scenario, workload);
+    return scenario;
+}
+
+uint32_t trace_answer(const struct resolver *resolver, const struct question *question, uint32_t images)
+{
+    struct trace_message message = {.receiver = question->class_index,
+                                    .selector = question->selector,
+                                    .implementer = NO_NAME,
+                                    .to_class = question->to_class};
+    const struct definition *found =
+        resolver_find(resolver, message, images == resolver->workload->image_count ? ALL_IMAGES : images);
+    return found ? found->member : FORWARDED;
+}
+
+// The resolver goes by places in the trace. Here an image's place is how many images there are with it.
+void trace_place_images(struct scenario *scenario)
+{
+    for (uint32_t image = 0; scenario->draft && image < scenario->draft->image_count; image++) {
+        struct workload_image *entry = &scenario->draft->images[image];
+        entry->late |= image >= scenario->launch_images;
+        entry->loaded_before_send = entry->late ? image + 1 : 0;
+    }
+}
+
+void trace_finish(struct scenario *scenario)
+{
+    trace_place_images(scenario);
+    scenario_finish(scenario);
+    g_autoptr(Resolver) resolver = resolver_new(scenario->workload);
+    uint32_t images = scenario->workload->image_count;
+    for (guint index = 0; index < scenario->questions->len; index++) {
+        struct question *question = scenario_question(scenario, index);
+        uint32_t first = trace_answer(resolver, question, scenario->launch_images);
+        question->answers[BEFORE_CHANGES] = first;
+        question->answers[AFTER_CHANGES] =
+            scenario->launch_images == images ? first : trace_answer(resolver, question, images);
+    }
 }
 
 void trace_sample(struct scenario *scenario, const struct workload *workload, size_t reach, size_t windows,
@@ -102,65 +93,41 @@ void trace_sample(struct scenario *scenario, const struct workload *workload, si
 void trace_sample_whole(struct scenario *scenario, const struct job *job)
 {
     trace_sample(scenario, job->workload, job->workload->send_count, 256,
-                 entrant_is_uncached(job->entrant) ? 64 : 4096);
+                 contender_can(job->contender, CAN_CACHE) ? 4096 : 64);
 }
 
-struct oracle {
-    struct scenario *scenario;
-    struct verdict {
-        uintptr_t sum;
-        db_imp answers[]; // for each question before the changes, then after them
-    } * verdict;
-};
-
-// Only the messages that the category names are asked again: `linear` is too slow to replay every send.
-static void attach_and_ask(struct session *session, uint32_t image)
+// A class's own methods arrive with it, so only a category can change an answer that has been given.
+static void mark_selectors(const struct workload *workload, uint32_t image, uint32_t *marks, uint32_t mark)
 {
-    const struct scenario *scenario = session->scenario;
-    const struct workload *workload = scenario->workload;
-    struct span methods =
-        workload->categories[workload->images[image].categories.first].members[INSTANCE_METHODS];
-    session_load(session, image, 1);
-    for (guint index = 0; index < scenario->questions->len; index++)
-        if (scenario_question(scenario, index)->selector == workload->members[methods.first])
-            loop_each(session->stage->lookup, &session->calls[index], 1, &session->answers[index]);
-}
-
-static void ask_linear(void *context)
-{
-    const struct oracle *oracle = context;
-    const struct scenario *scenario = oracle->scenario;
-    struct entrant linear = {.kind = ENTRANT_BASELINE, .strategy = db_strategy_named("linear")};
-    struct session session = {.scenario = scenario, .entrant = &linear, .reading = &(struct reading){0}};
-    size_t count = scenario->questions->len;
-    session_open(&session, DB_POLICY_DEFAULT);
-    session_launch(&session);
-    session_ask(&session);
-    memcpy(oracle->verdict->answers, session.answers, count * sizeof(db_imp));
-
-    uint32_t changes = scenario->workload->image_count - scenario->launch_images;
-    for (uint32_t change = 0; change < changes && session_is_ok(&session); change++) {
-        attach_and_ask(&session, scenario->launch_images + change);
-        size_t share = scenario->order->len / changes;
-        for (size_t send = change * share; send < (change + 1) * share; send++)
-            oracle->verdict->sum +=
-                (uintptr_t)session.answers[g_array_index(scenario->order, uint32_t, send)];
+    struct span categories = workload->images[image].categories;
+    for (uint32_t index = categories.first; index < categories.first + categories.count; index++) {
+        const struct span *lists = workload->categories[index].members;
+        for (const struct span *list = lists + INSTANCE_METHODS; list <= lists + CLASS_METHODS; list++)
+            for (uint32_t member = list->first; member < list->first + list->count; member++)
+                marks[workload->members[member]] = mark;
     }
-    if (!session_is_ok(&session))
-        g_error("linear, the reference: %s", session.reading->message);
-    memcpy(oracle->verdict->answers + count, session.answers, count * sizeof(db_imp));
-    session_close(&session);
 }
 
-uintptr_t trace_ask_linear(struct scenario *scenario)
+uintptr_t trace_sum_of_legs(const struct scenario *scenario, enum sum_kind kind)
 {
-    size_t count = scenario->questions->len, bytes = sizeof(struct verdict) + 2 * count * sizeof(db_imp);
-    g_autofree struct verdict *verdict = g_malloc0(bytes);
-    in_fresh_process(ask_linear, &(struct oracle){scenario, verdict}, verdict, bytes);
-    for (size_t index = 0; index < 2 * count; index++) {
-        size_t body = body_index(scenario->bodies, verdict->answers[index]);
-        scenario_question(scenario, index % count)->answers[index / count] =
-            body == NO_BODY ? FORWARDED : (uint32_t)body;
+    g_autoptr(Resolver) resolver = resolver_new(scenario->workload);
+    g_autofree uint32_t *changed_in = g_new0(uint32_t, scenario->workload->name_count); // by selector: a leg
+    g_autofree uintptr_t *summands = g_new0(uintptr_t, scenario->questions->len);
+    struct leg done = {.image_end = scenario->launch_images};
+    uintptr_t sum = 0;
+    for (uint32_t number = 1; number <= scenario->legs->len; number++) {
+        struct leg leg = g_array_index(scenario->legs, struct leg, number - 1);
+        for (uint32_t image = done.image_end; image < leg.image_end; image++)
+            mark_selectors(scenario->workload, image, changed_in, number);
+        for (uint32_t index = 0; index < leg.question_end; index++) {
+            const struct question *question = scenario_question(scenario, index);
+            if (index >= done.question_end || changed_in[question->selector] == number)
+                summands[index] =
+                    scenario_summand(scenario, trace_answer(resolver, question, leg.image_end), kind);
+        }
+        for (size_t send = done.send_end; send < leg.send_end; send++)
+            sum += summands[g_array_index(scenario->order, uint32_t, send)];
+        done = leg;
     }
-    return verdict->sum;
+    return sum;
 }

@@ -7,191 +7,187 @@
 // objc4's caches drop their entries as they grow, and settle within four passes. A working set that does not
 // fit a design's cache never settles.
 #define MOST_WARMING_PASSES 6
-#define SEND_TRIAL_STRETCHES 32
-#define SEND_TRIAL_LENGTH 4096
+#define CHOOSING_STRETCHES 32
+#define CHOOSING_LENGTH 4096
 
-bool entrant_is_uncached(const struct entrant *entrant)
-{
-    return entrant->strategy && !entrant->strategy->fill && !entrant->strategy->invalidate;
-}
-
-static bool gives_answers(const struct session *session)
-{
-    return session->entrant->kind != ENTRANT_LIMIT || strcmp(session->entrant->name, "floor") == 0;
-}
-
-void session_fail(struct session *session, const char *format, ...)
-{
-    if (!session_is_ok(session))
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_vsnprintf(session->reading->message, sizeof session->reading->message, format, arguments);
-    va_end(arguments);
-    session->reading->status = READING_FAILED;
-}
-
-void session_count(struct session *session, const char *name, uint64_t value)
-{
-    struct reading *reading = session->reading;
-    g_assert(reading->count_count < G_N_ELEMENTS(reading->counts));
-    reading->counts[reading->count_count].name = name;
-    reading->counts[reading->count_count++].value = value;
-}
-
-static struct stage *build_stage(struct session *session, db_policy policy, GError **error)
-{
-    const struct scenario *scenario = session->scenario;
-    const struct entrant *entrant = session->entrant;
-    if (entrant->kind == ENTRANT_RUNTIME)
-        return real_runtime_stage_new(entrant->library, scenario->workload, scenario->bodies, error);
-    if (entrant->kind == ENTRANT_LIMIT)
-        return gives_answers(session) ? floor_stage_new(scenario->workload, scenario->bodies)
-                                      : empty_call_stage_new(scenario->workload);
-    struct strategy_choice choice = {entrant->strategy, policy, session->counting ? db_count_events : NULL,
-                                     &session->events};
-    return strategy_stage_new(choice, scenario->workload, scenario->bodies);
-}
-
-void session_open(struct session *session, db_policy policy)
+void trial_open(struct trial *trial, db_policy policy)
 {
     g_autoptr(GError) error = NULL;
-    session->stage = build_stage(session, policy, &error);
+    struct strategy_choice choice = {NULL, policy, trial->counting ? db_count_events : NULL, &trial->events};
+    trial->stage = contender_stage_new(trial->contender, choice, trial->scenario->workload,
+                                       trial->scenario->bodies, &error);
+    trial->loops = layout_loops();
+    trial->send =
+        trial->stage && trial->stage->send ? trial->loops->sends_by_entry : trial->loops->sends_by_lookup;
     if (error)
-        session_fail(session, "%s", error->message);
-    size_t count = session->scenario->questions->len;
-    session->calls = g_new(struct call, count);
-    session->answers = g_new(db_imp, count);
-    session->handles = g_ptr_array_new();
+        trial_fail(trial, "%s", error->message);
+    size_t count = trial->scenario->questions->len;
+    trial->calls = g_new(struct call, count);
+    trial->answers = g_new(db_imp, count);
+    trial->handles = g_ptr_array_new();
     // Written now, so that no timed loop pays for their pages.
     for (size_t index = 0; index < count; index++)
-        session->answers[index] = db_nil_method;
+        trial->answers[index] = db_nil_method;
 }
 
-void session_close(struct session *session)
+void trial_close(struct trial *trial)
 {
-    if (session->stage)
-        session->stage->operations->destroy(session->stage);
-    g_free(session->calls);
-    g_free(session->answers);
-    g_ptr_array_unref(session->handles);
+    if (trial->stage)
+        trial->stage->operations->destroy(trial->stage);
+    g_free(trial->calls);
+    g_free(trial->answers);
+    g_ptr_array_unref(trial->handles);
 }
 
-void session_load(struct session *session, uint32_t first, uint32_t count)
+void trial_load(struct trial *trial, uint32_t first, uint32_t count)
 {
-    const struct workload *workload = session->scenario->workload;
-    if (session_is_ok(session) && !session->stage->operations->load(session->stage, first, count))
-        session_fail(session, "cannot load the images from %s on",
-                     workload_name(workload, workload->images[first].name));
+    const struct workload *workload = trial->scenario->workload;
+    if (trial_is_ok(trial) && !trial->stage->operations->load(trial->stage, first, count))
+        trial_fail(trial, "cannot load the images from %s on",
+                   workload_name(workload, workload->images[first].name));
 }
 
-void session_load_launch_images(struct session *session)
+void trial_load_launch_images(struct trial *trial)
 {
-    session_load(session, 0, session->scenario->launch_images);
+    trial_load(trial, 0, trial->scenario->launch_images);
 }
 
-void session_load_changes(struct session *session)
+void trial_load_changes(struct trial *trial)
 {
-    const struct scenario *scenario = session->scenario;
+    const struct scenario *scenario = trial->scenario;
     for (uint32_t image = scenario->launch_images; image < scenario->workload->image_count; image++)
-        session_load(session, image, 1);
+        trial_load(trial, image, 1);
 }
 
-void session_bind(struct session *session)
+void trial_bind_some(struct trial *trial, uint32_t first, uint32_t end)
 {
-    struct stage *stage = session->stage;
-    for (guint index = 0; session_is_ok(session) && index < session->scenario->questions->len; index++) {
-        const struct question *question = scenario_question(session->scenario, index);
-        session->calls[index] =
+    struct stage *stage = trial->stage;
+    for (uint32_t index = first; trial_is_ok(trial) && index < end; index++) {
+        const struct question *question = scenario_question(trial->scenario, index);
+        trial->calls[index] =
             stage->operations->bind(stage, question->class_index, question->to_class, question->reference);
     }
 }
 
-void session_launch(struct session *session)
+void trial_bind(struct trial *trial)
 {
-    session_load_launch_images(session);
-    session_bind(session);
+    trial_bind_some(trial, 0, trial->scenario->questions->len);
 }
 
-void session_launch_warm(struct session *session)
+void trial_launch(struct trial *trial)
 {
-    session_launch(session);
-    session_warm(session);
-    session_check_answers(session);
+    trial_load_launch_images(trial);
+    trial_bind(trial);
 }
 
-static void ask(struct session *session, enum phase phase)
+void trial_launch_warm(struct trial *trial)
 {
-    if (session_is_ok(session))
-        loop_each(session->stage->lookup, session->calls, scenario_question_count(session->scenario, phase),
-                  session->answers);
+    trial_launch(trial);
+    trial_warm(trial);
+    trial_check_answers(trial);
 }
 
-void session_ask(struct session *session)
+static void ask(struct trial *trial, enum phase phase)
 {
-    ask(session, BEFORE_CHANGES);
+    if (trial_is_ok(trial))
+        trial->loops->each(trial->stage->lookup, trial->calls,
+                           scenario_question_count(trial->scenario, phase), trial->answers);
 }
 
-static bool may_miss(const struct session *session)
+void trial_ask(struct trial *trial)
 {
-    if (!session_is_ok(session) || !session->stage->runtime || entrant_is_uncached(session->entrant))
+    ask(trial, BEFORE_CHANGES);
+}
+
+static bool may_miss(const struct trial *trial)
+{
+    if (!trial_is_ok(trial) || !trial->stage->runtime || !contender_can(trial->contender, CAN_CACHE))
         return false;
-    for (uint32_t index = 0; index < scenario_question_count(session->scenario, BEFORE_CHANGES); index++)
-        if (!db_cached(session->calls[index].receiver->isa, session->calls[index].selector, NULL))
+    for (uint32_t index = 0; index < scenario_question_count(trial->scenario, BEFORE_CHANGES); index++)
+        if (!db_cached(trial->calls[index].receiver->isa, trial->calls[index].selector, NULL))
             return true;
     return false;
 }
 
-void session_warm(struct session *session)
+void trial_warm(struct trial *trial)
 {
     unsigned passes = 0;
     do
-        session_ask(session);
-    while (++passes < MOST_WARMING_PASSES && may_miss(session));
+        trial_ask(trial);
+    while (++passes < MOST_WARMING_PASSES && may_miss(trial));
 }
 
-struct db_usage session_usage(const struct session *session)
+struct db_usage trial_usage(const struct trial *trial)
 {
-    return session->stage->runtime ? db_runtime_usage(session->stage->runtime) : (struct db_usage){0};
+    return trial->stage->runtime ? db_runtime_usage(trial->stage->runtime) : (struct db_usage){0};
 }
 
-struct stretch session_stretch(const struct session *session, size_t first, size_t count)
+struct stretch trial_stretch(const struct trial *trial, size_t first, size_t count)
 {
-    return (struct stretch){session->calls, &g_array_index(session->scenario->order, uint32_t, first), count};
+    return (struct stretch){trial->calls, &g_array_index(trial->scenario->order, uint32_t, first), count};
 }
 
-struct stretch session_whole_order(const struct session *session)
+struct stretch trial_whole_order(const struct trial *trial)
 {
-    return session_stretch(session, 0, session->scenario->order->len);
+    return trial_stretch(trial, 0, trial->scenario->order->len);
 }
 
-void session_replay(struct session *session)
+bool trial_next_leg(struct trial *trial)
 {
-    if (session_is_ok(session))
-        session->sum = loop_lookups(session->stage->lookup, session_whole_order(session));
+    const struct scenario *scenario = trial->scenario;
+    if (!trial_is_ok(trial) || trial->legs_begun == scenario->legs->len)
+        return false;
+    trial->done = trial->legs_begun ? trial->leg : (struct leg){.image_end = scenario->launch_images};
+    trial->leg = g_array_index(scenario->legs, struct leg, trial->legs_begun++);
+    trial->stretch = trial_stretch(trial, trial->done.send_end, trial->leg.send_end - trial->done.send_end);
+    return true;
+}
+
+void trial_load_leg(struct trial *trial)
+{
+    for (uint32_t image = trial->done.image_end; image < trial->leg.image_end; image++)
+        trial_load(trial, image, 1);
+}
+
+void trial_replay(struct trial *trial)
+{
+    if (trial_is_ok(trial))
+        trial->sum = trial->loops->lookups(trial->stage, trial_whole_order(trial));
+}
+
+void trial_send(struct trial *trial)
+{
+    if (trial_is_ok(trial))
+        trial->sum = trial->send(trial->stage, trial_whole_order(trial));
+}
+
+void trial_send_stretch(struct trial *trial)
+{
+    if (trial_is_ok(trial))
+        trial->sum += trial->send(trial->stage, trial->stretch);
 }
 
 // Stretches from all along the trace: which path is faster can differ from one phase of a program to another.
 static void try_send(void *context)
 {
-    const struct session *session = context;
-    size_t spacing = session->scenario->order->len / SEND_TRIAL_STRETCHES;
-    size_t length = entrant_is_uncached(session->entrant) ? spacing / 8 : MIN(spacing, SEND_TRIAL_LENGTH);
-    for (size_t index = 0; index < SEND_TRIAL_STRETCHES; index++)
-        session->send(session->stage, session_stretch(session, index * spacing, length));
+    const struct trial *trial = context;
+    size_t spacing = trial->scenario->order->len / CHOOSING_STRETCHES;
+    size_t length = !contender_can(trial->contender, CAN_CACHE) ? spacing / 8 : MIN(spacing, CHOOSING_LENGTH);
+    for (size_t index = 0; index < CHOOSING_STRETCHES; index++)
+        trial->send(trial->stage, trial_stretch(trial, index * spacing, length));
 }
 
-// The trial only chooses. Reporting the lower of two noisy times would favour contenders that have both.
-void session_launch_to_send(struct session *session)
+// These times only choose. Reporting the lower of two noisy times would favour contenders that have both.
+void trial_launch_to_send(struct trial *trial)
 {
-    session_launch_warm(session);
-    session->send = loop_sends_by_lookup;
-    if (!session_is_ok(session) || !session->stage->send || session->counting)
+    trial_launch_warm(trial);
+    if (!trial_is_ok(trial) || !trial->stage->send || trial->counting)
         return;
-    double by_lookup = time_repeated(try_send, session, 0.002);
-    session->send = loop_sends_by_entry;
-    if (by_lookup < time_repeated(try_send, session, 0.002))
-        session->send = loop_sends_by_lookup;
+    trial->send = trial->loops->sends_by_lookup;
+    double by_lookup = time_repeated(try_send, trial, 0.002);
+    trial->send = trial->loops->sends_by_entry;
+    if (by_lookup < time_repeated(try_send, trial, 0.002))
+        trial->send = trial->loops->sends_by_lookup;
 }
 
 static char *question_describe(const struct scenario *scenario, size_t index)
@@ -203,58 +199,73 @@ static char *question_describe(const struct scenario *scenario, size_t index)
                            workload_name(workload, question->selector));
 }
 
-static const char *describe_mistake(const struct session *session, size_t index)
+static const char *describe_mistake(const struct trial *trial, size_t index)
 {
-    db_imp answer = session->answers[index];
-    if (body_index(session->scenario->bodies, answer) != NO_BODY)
+    db_imp answer = trial->answers[index];
+    if (body_index(trial->scenario->bodies, answer) != NO_BODY)
         return "reached the wrong method";
     return answer == db_forward ? "was forwarded" : "reached no method";
 }
 
-static void compare_answers(struct session *session, enum phase phase)
+static void compare_answers(struct trial *trial, enum phase phase)
 {
-    if (!session_is_ok(session) || !gives_answers(session))
+    if (!trial_is_ok(trial) || !contender_can(trial->contender, CAN_ANSWER))
         return;
-    for (uint32_t index = 0; index < scenario_question_count(session->scenario, phase); index++) {
-        if (session->answers[index] == scenario_answer(session->scenario, index, phase))
+    for (uint32_t index = 0; index < scenario_question_count(trial->scenario, phase); index++) {
+        if (trial->answers[index] == scenario_answer(trial->scenario, index, phase))
             continue;
-        g_autofree char *message = question_describe(session->scenario, index);
-        session_fail(session, "%s %s%s", message, describe_mistake(session, index),
+        g_autofree char *message = question_describe(trial->scenario, index);
+        reading_fail(trial->reading, CASE_WRONG_ANSWER, "%s %s%s", message, describe_mistake(trial, index),
                      phase == AFTER_CHANGES ? " after a change" : "");
-        session->reading->status = READING_WRONG_ANSWER;
         return;
     }
 }
 
-void session_check_answers(struct session *session)
+void trial_check_answers(struct trial *trial)
 {
-    compare_answers(session, BEFORE_CHANGES);
+    compare_answers(trial, BEFORE_CHANGES);
 }
 
-void session_check_after(struct session *session)
+void trial_ask_and_check(struct trial *trial)
 {
-    ask(session, AFTER_CHANGES);
-    compare_answers(session, AFTER_CHANGES);
+    trial_ask(trial);
+    trial_check_answers(trial);
 }
 
-void session_check_sum(struct session *session, uintptr_t expected)
+void trial_check_after(struct trial *trial)
 {
-    if (!session_is_ok(session) || !gives_answers(session) || session->sum == expected)
-        return;
-    session_fail(session, "a lookup in the timed loop gave a wrong answer");
-    session->reading->status = READING_WRONG_ANSWER;
+    ask(trial, AFTER_CHANGES);
+    compare_answers(trial, AFTER_CHANGES);
 }
 
-void session_check_replay(struct session *session)
+void trial_check_sum(struct trial *trial, uintptr_t expected, enum sum_kind kind)
 {
-    struct stretch stretch = session_whole_order(session);
-    session_check_sum(session, scenario_sum(session->scenario, 0, stretch.count, BEFORE_CHANGES));
-    if (!session->counting || !session_is_ok(session))
+    if (contender_can(trial->contender, CAN_ANSWER) && trial->sum != expected)
+        reading_fail(trial->reading, CASE_WRONG_ANSWER, "%s",
+                     kind == SUM_OF_ADDRESSES ? "a lookup in the timed loop gave a wrong answer"
+                                              : "a send in the timed loop ran the wrong method");
+}
+
+static void check_whole_order(struct trial *trial, enum sum_kind kind)
+{
+    trial_check_sum(trial, scenario_sum(trial->scenario, 0, trial->scenario->order->len, kind), kind);
+}
+
+void trial_check_sends(struct trial *trial)
+{
+    check_whole_order(trial, SUM_OF_RESULTS);
+}
+
+void trial_check_replay(struct trial *trial)
+{
+    struct stretch stretch = trial_whole_order(trial);
+    check_whole_order(trial, SUM_OF_ADDRESSES);
+    if (!trial->counting || !trial_is_ok(trial))
         return;
     size_t probes = 0;
     for (size_t index = 0; index < stretch.count; index++) {
         struct call call = stretch.calls[stretch.order[index]];
         db_cached(call.receiver->isa, call.selector, &probes);
     }
-    session_count(session, "probes", probes);
+    reading_count(trial->reading, "probes", probes);
 }

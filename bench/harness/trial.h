@@ -1,37 +1,25 @@
-// A session is one contender playing one scenario: the steps that cases are made of, and their checks.
+// A trial is one contender playing one scenario: the steps that cases are made of, and their checks.
 #pragma once
 
+#include "harness/job.h"
 #include "harness/loops.h"
 #include "harness/scenario.h"
-#include "harness/suite.h"
 
-// What a measurement found. It holds no pointer to the heap, so it can come back from another process.
-struct reading {
-    enum {
-        READING_OK,
-        READING_FAILED,
-        READING_WRONG_ANSWER
-    } status;
-    double value;
-    struct {
-        const char *name; // a literal
-        uint64_t value;
-    } counts[16];
-    size_t count_count;
-    char message[512];
-};
-
-struct session {
+struct trial {
     const struct scenario *scenario;
-    const struct entrant *entrant;
+    const struct contender *contender;
     struct reading *reading;
     const void *context; // the suite's own
 
     struct stage *stage;
     struct call *calls; // for each question
     db_imp *answers;    // the latest, for each question
-    uintptr_t sum;      // of the latest stretch of lookups
-    send_loop *send;    // set by session_launch_to_send()
+    uintptr_t sum;      // that the timed loops gave
+    const struct loops *loops;
+    loop_function *send; // by the send entry if there is one, unless trial_launch_to_send() chose otherwise
+    struct stretch stretch; // of the present leg or burst
+    struct leg done, leg;   // the previous leg and the present one
+    uint32_t legs_begun;
     GPtrArray *handles; // methods or objects that a suite holds
     bool changed;       // for a suite that makes and undoes its changes
 
@@ -39,43 +27,47 @@ struct session {
     struct db_event_counts events;
 };
 
-// Builds the stage, given the first four fields and `counting`. Close a session even if this fails.
-void session_open(struct session *session, db_policy policy);
-void session_close(struct session *session);
+// Builds the stage, given the first four fields and `counting`. Close a trial even if this fails.
+void trial_open(struct trial *trial, db_policy policy);
+void trial_close(struct trial *trial);
 
-static inline bool session_is_ok(const struct session *session)
+static inline bool trial_is_ok(const struct trial *trial)
 {
-    return session->reading->status == READING_OK;
+    return trial->reading->status == CASE_OK;
 }
 
-// The first failure stands.
-void session_fail(struct session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void session_count(struct session *session, const char *name, uint64_t value);
+#define trial_fail(trial, ...) reading_fail((trial)->reading, CASE_FAILED, __VA_ARGS__)
 
-// Steps. Each does nothing once the session has failed.
-void session_load(struct session *session, uint32_t first, uint32_t count);
-void session_load_launch_images(struct session *session);
-void session_load_changes(struct session *session); // each later image, on its own
-void session_bind(struct session *session);
-void session_launch(struct session *session);      // load the launch images, and bind
-void session_launch_warm(struct session *session); // launch, warm and check
-void session_ask(struct session *session);         // each question of the first phase, once
-void session_warm(struct session *session);        // ask until every answer is cached
-void session_replay(struct session *session);      // look up the whole order
+// Steps. Each does nothing once the trial has failed.
+void trial_load(struct trial *trial, uint32_t first, uint32_t count);
+void trial_load_launch_images(struct trial *trial);
+void trial_load_changes(struct trial *trial); // each later image, on its own
+void trial_bind(struct trial *trial);
+void trial_bind_some(struct trial *trial, uint32_t first, uint32_t end);
+void trial_launch(struct trial *trial);       // load the launch images, and bind
+void trial_launch_warm(struct trial *trial);  // launch, warm and check
+void trial_ask(struct trial *trial);          // each question of the first phase, once
+void trial_warm(struct trial *trial);         // ask until every answer is cached
+void trial_replay(struct trial *trial);       // look up the whole order
+void trial_send(struct trial *trial);         // send the whole order
+void trial_send_stretch(struct trial *trial); // send `stretch`, and add to the sum
 
-// Launches warm, and sets `send` to the faster of the contender's ways, by a short trial of each on the
+// Moves on to the scenario's next leg, if there is one and all is well. Its images are still to be loaded.
+bool trial_next_leg(struct trial *trial);
+void trial_load_leg(struct trial *trial);
+
+// Launches warm, and sets `send` to the faster of the contender's ways, by briefly timing each on the
 // order.
-void session_launch_to_send(struct session *session);
+void trial_launch_to_send(struct trial *trial);
 
 // Checks.
-void session_check_answers(struct session *session); // those of the last session_ask()
-void session_check_after(struct session *session);   // asks every question again, after the changes
-void session_check_sum(struct session *session, uintptr_t expected);
-void session_check_replay(struct session *session); // the sum of the whole order; also counts probes
+void trial_check_answers(struct trial *trial); // those of the last trial_ask()
+void trial_ask_and_check(struct trial *trial);
+void trial_check_after(struct trial *trial); // asks every question again, after the changes
+void trial_check_sum(struct trial *trial, uintptr_t expected, enum sum_kind kind);
+void trial_check_replay(struct trial *trial); // the sum of the whole order; also counts probes
+void trial_check_sends(struct trial *trial);  // the same for trial_send()
 
-struct db_usage session_usage(const struct session *session); // zero without a runtime of ours
-struct stretch session_stretch(const struct session *session, size_t first, size_t count);
-struct stretch session_whole_order(const struct session *session);
-
-// A strategy such as `linear`, which searches at every send. For a plug-in it is known only in a worker.
-bool entrant_is_uncached(const struct entrant *entrant);
+struct db_usage trial_usage(const struct trial *trial); // zero without a runtime of ours
+struct stretch trial_stretch(const struct trial *trial, size_t first, size_t count);
+struct stretch trial_whole_order(const struct trial *trial);

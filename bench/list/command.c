@@ -1,6 +1,6 @@
 #include "support/command.h"
+#include "runner/protocol.h"
 #include "runner/run.h"
-#include "suites/launch.h"
 #include "support/error.h"
 #include "support/options.h"
 #include "support/print.h"
@@ -18,27 +18,50 @@ static void note_missing(GString *missing, const GError *cause, const char *pack
     g_string_append_printf(missing, "  %s\n    Debian's package is %s\n", shown, package);
 }
 
+static void list_axis(const struct axis *axis)
+{
+    g_autoptr(json_t) points = axis_own_points(axis, MODE_DEFAULT);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t index = 0; index < json_array_size(points); index++) {
+        g_autofree char *point = param_text(json_array_get(points, index));
+        g_string_append_printf(text, "%s%s", index ? "," : "", point);
+    }
+    g_autofree char *range = axis_range(axis);
+    if (axis->most)
+        g_string_append_printf(text, " (%s)", range);
+    print_line("      %s=%s", axis->name, text->str);
+}
+
 static void list_suites(GString *missing)
 {
-    puts("Suites");
-    for (const struct suite *const *suite = suites; *suite; suite++)
+    puts("Suites, their metrics, and each metric's axes with their default points and limits, for --sweep");
+    for (const struct suite *const *suite = suites; *suite; suite++) {
         print_row((*suite)->name, (*suite)->summary);
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *version = hyperfine_version(&cause);
-    if (!version)
-        note_missing(missing, cause, "hyperfine");
+        const struct metric *metric;
+        for (size_t index = 0; (metric = suite_metric(*suite, index)); index++) {
+            print_line("    %-20s %s, in %s%s", metric->name, metric->title, metric->unit,
+                       metric->is_stress ? " (a stress)" : "");
+            for (const struct axis *const *axis = metric->axes; *axis; axis++)
+                list_axis(*axis);
+        }
+        g_autoptr(GError) cause = NULL;
+        if ((*suite)->tool)
+            g_free((*suite)->tool_version(&cause));
+        if (cause)
+            note_missing(missing, cause, (*suite)->tool);
+    }
 }
 
 static void list_strategies(GString *missing)
 {
     puts("\nStrategies");
-    g_autoptr(GPtrArray) entrants = built_in_entrants();
-    for (size_t index = 0; index < entrants->len; index++) {
-        const struct entrant *entrant = entrants->pdata[index];
+    g_autoptr(GPtrArray) contenders = built_in_contenders();
+    for (size_t index = 0; index < contenders->len; index++) {
+        struct contender *contender = contenders->pdata[index];
         g_autoptr(GError) cause = NULL;
-        if (entrant->library)
-            json_decref(entrant_probe(entrant, default_limits(MODE_DEFAULT), &cause));
-        print_row(entrant->name, cause ? "missing" : entrant->summary);
+        if (contender->library)
+            json_decref(contender_probe(contender, default_limits(MODE_DEFAULT), &cause));
+        print_row(contender->name, cause ? "missing" : contender->summary);
         if (cause)
             note_missing(missing, cause, GCC_RUNTIME_PACKAGE);
     }

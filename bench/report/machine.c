@@ -5,22 +5,9 @@
 
 #include <math.h>
 
-enum kind strategy_kind(const struct machine *machine, const char *strategy)
+enum contender_kind strategy_kind(const struct machine *machine, const char *strategy)
 {
-    // A result need not describe its strategies, so the built-in ones are also known by name.
-    static const struct {
-        enum kind kind;
-        const char *word, *members[4];
-    } kinds[] = {{KIND_OURS, "ours", {"tuned"}},
-                 {KIND_MODEL, "model", {"objc4-680", "objc4-951", "objc4-951-arm64"}},
-                 {KIND_RUNTIME, "runtime", {"gcc-libobjc", "libobjc2", "objfw"}},
-                 {KIND_PLUGIN, "plugin", {NULL}},
-                 {KIND_LIMIT, "limit", {"floor", "empty-call", "empty"}}};
-    const char *word = result_strategy_kind(machine->result, strategy);
-    for (size_t index = 0; index < G_N_ELEMENTS(kinds); index++)
-        if (*word ? same(word, kinds[index].word) : g_strv_contains(kinds[index].members, strategy))
-            return kinds[index].kind;
-    return KIND_OTHER;
+    return result_strategy_kind(machine->result, strategy);
 }
 
 bool workload_is_made_up(const struct machine *machine, const char *workload)

@@ -48,19 +48,7 @@ bool case_is_central(const struct topic *topic, const struct result_case *entry,
 // Whether the case belongs to the comparison of contenders rather than to a sweep of allocators or policies.
 bool case_is_plain(const struct topic *topic, const struct result_case *entry);
 
-// Kinds of strategy, as bits.
-enum kind {
-    KIND_OURS = 1 << 0,
-    KIND_MODEL = 1 << 1,
-    KIND_RUNTIME = 1 << 2,
-    KIND_PLUGIN = 1 << 3,
-    KIND_OTHER = 1 << 4,
-    KIND_LIMIT = 1 << 5, // shows what is possible, and does not compete
-    KIND_RIVALS = KIND_MODEL | KIND_RUNTIME,
-    KIND_COMPETING = KIND_OURS | KIND_RIVALS | KIND_PLUGIN | KIND_OTHER
-};
-
-enum kind strategy_kind(const struct machine *machine, const char *strategy);
+enum contender_kind strategy_kind(const struct machine *machine, const char *strategy);
 
 // The case of those kinds with the lowest median, leaving out `except`. NULL if none of them succeeded.
 const struct result_case *contest_best(const struct machine *machine, const GPtrArray *contest,

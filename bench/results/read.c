@@ -36,6 +36,27 @@ static const struct shape a_strategy = {
     .types = OBJECT,
     .fields = (const struct shape[]){{"kind", .types = STRING}, {"summary", .types = STRING}, {0}}};
 
+static const struct shape an_axis = {.types = OBJECT,
+                                     .fields = (const struct shape[]){{"title", .types = STRING},
+                                                                      {"default", .types = PARAMETER},
+                                                                      {"one", .types = STRING},
+                                                                      {"many", .types = STRING},
+                                                                      {"phrases", OBJECT, .each = &a_string},
+                                                                      {0}}};
+
+static const struct shape a_metric = {.types = OBJECT,
+                                      .fields = (const struct shape[]){{"title", .types = STRING},
+                                                                       {"quantity", .types = STRING},
+                                                                       {"explanation", .types = STRING},
+                                                                       {"stress", .types = BOOLEAN},
+                                                                       {"axes", OBJECT, .each = &an_axis},
+                                                                       {0}}};
+
+static const struct shape a_suite = {
+    .types = OBJECT,
+    .fields =
+        (const struct shape[]){{"summary", .types = STRING}, {"metrics", OBJECT, .each = &a_metric}, {0}}};
+
 static const struct shape context_fields[] = {
     {"date", .types = STRING},
     {"dispatchbench", .types = STRING},
@@ -53,6 +74,9 @@ static const struct shape context_fields[] = {
     {"fixed_addresses", .types = BOOLEAN},
     {"workloads", OBJECT, .each = &a_workload},
     {"strategies", OBJECT, .each = &a_strategy},
+    {"suites", OBJECT, .each = &a_suite},
+    {"baseline", .types = STRING},
+    {"definitions", OBJECT, .each = &(const struct shape){.types = ARRAY, .each = &a_parameter}},
     {"centres", OBJECT, .each = &some_parameters},
     {"machines", OBJECT, .each = &(const struct shape){.types = OBJECT, .fields = context_fields}},
     {0}};

@@ -92,9 +92,31 @@ const char *result_context_text(const struct result *result, const char *key)
     return text_in(result->context, key);
 }
 
-const char *result_strategy_kind(const struct result *result, const char *strategy)
+const char *kind_name(enum contender_kind kind)
 {
-    return text_in(json_object_get(json_object_get(result->context, "strategies"), strategy), "kind");
+    static const char *const names[] = {"ours", "model", "runtime", "plugin", "baseline", "limit"};
+    return names[g_bit_nth_lsf(kind, -1)];
+}
+
+enum contender_kind kind_of_name(const char *name)
+{
+    if (g_strv_contains((const char *[]){"gcc-libobjc", "libobjc2", "objfw", NULL}, name))
+        return KIND_RUNTIME;
+    if (g_strv_contains((const char *[]){"floor", "empty-call", "empty", NULL}, name))
+        return KIND_LIMIT;
+    return g_str_equal(name, "tuned")         ? KIND_OURS
+           : g_str_has_prefix(name, "objc4-") ? KIND_MODEL
+                                              : KIND_BASELINE;
+}
+
+enum contender_kind result_strategy_kind(const struct result *result, const char *strategy)
+{
+    const char *word =
+        text_in(json_object_get(json_object_get(result->context, "strategies"), strategy), "kind");
+    for (unsigned kind = KIND_OURS; kind <= KIND_LIMIT; kind *= 2)
+        if (g_str_equal(word, kind_name(kind)))
+            return kind;
+    return *word ? KIND_BASELINE : kind_of_name(strategy);
 }
 
 const char *result_workload_digest(const struct result *result, const char *workload)
@@ -108,6 +130,19 @@ struct case_identity case_identity(const struct result_case *entry)
                                   entry->strategy, entry->allocator, entry->params};
 }
 
+void params_add_distinct(json_t *values, json_t *value)
+{
+    for (size_t index = 0; index < json_array_size(values); index++)
+        if (json_equal(json_array_get(values, index), value))
+            return;
+    json_array_append(values, value);
+}
+
+char *param_text(const json_t *value)
+{
+    return json_is_string(value) ? g_strdup(json_string_value(value)) : json_dumps(value, JSON_ENCODE_ANY);
+}
+
 char *case_params_text(json_t *params)
 {
     g_autoptr(GList) names = NULL;
@@ -117,12 +152,8 @@ char *case_params_text(json_t *params)
 
     GString *text = g_string_new(NULL);
     for (GList *name = names; name; name = name->next) {
-        json_t *value = json_object_get(params, name->data);
-        g_string_append_printf(text, "%s%s=", name->prev ? " " : "", (char *)name->data);
-        if (json_is_string(value))
-            g_string_append(text, json_string_value(value));
-        else
-            json_dump_callback(value, append_text, text, JSON_ENCODE_ANY);
+        g_autofree char *value = param_text(json_object_get(params, name->data));
+        g_string_append_printf(text, "%s%s=%s", name->prev ? " " : "", (char *)name->data, value);
     }
     return g_string_free(text, FALSE);
 }

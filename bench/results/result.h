@@ -15,6 +15,24 @@ enum case_status {
     CASE_WRONG_ANSWER
 };
 
+// As bits, so that a set of kinds is one number.
+enum contender_kind {
+    KIND_OURS = 1 << 0,  // tuned
+    KIND_MODEL = 1 << 1, // of objc4
+    KIND_RUNTIME = 1 << 2,
+    KIND_PLUGIN = 1 << 3,
+    KIND_BASELINE = 1 << 4, // the library's other strategies
+    KIND_LIMIT = 1 << 5,    // shows what is possible, and does not compete
+    KIND_RIVALS = KIND_MODEL | KIND_RUNTIME,
+    KIND_COMPETING = KIND_OURS | KIND_RIVALS | KIND_PLUGIN | KIND_BASELINE
+};
+
+// As a result writes it.
+const char *kind_name(enum contender_kind kind);
+
+// The kind of one of the usual contenders.
+enum contender_kind kind_of_name(const char *name);
+
 // What tells one case from another. A NULL string means "", and NULL params mean none.
 struct case_identity {
     const char *suite, *metric, *workload, *strategy, *allocator;
@@ -64,8 +82,10 @@ struct result_case *result_add(struct result *result, struct case_identity ident
 // The text under a key of the context, or "" if there is none.
 const char *result_context_text(const struct result *result, const char *key);
 
-// context.strategies[strategy].kind and context.workloads[workload].digest, or "" if not recorded.
-const char *result_strategy_kind(const struct result *result, const char *strategy);
+// The recorded kind, or else the one that goes with the name.
+enum contender_kind result_strategy_kind(const struct result *result, const char *strategy);
+
+// context.workloads[workload].digest, or "" if it is not recorded.
 const char *result_workload_digest(const struct result *result, const char *workload);
 
 // The identity borrows from the case. Change a field of it to find a neighbour, such as another strategy.
@@ -73,6 +93,12 @@ struct case_identity case_identity(const struct result_case *entry);
 
 // A string that is equal for equal identities only.
 char *case_key(struct case_identity identity);
+
+// Appends a parameter's value to an array, unless that has it.
+void params_add_distinct(json_t *values, json_t *value);
+
+// A parameter's value, as it is typed.
+char *param_text(const json_t *value);
 
 // "depth=4 target=base", in order of name. Not escaped.
 char *case_params_text(json_t *params);

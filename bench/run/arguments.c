@@ -1,5 +1,6 @@
 #include "run/arguments.h"
 
+#include "contenders/definitions.h"
 #include "runner/protocol.h"
 #include "support/error.h"
 #include "support/options.h"
@@ -70,6 +71,33 @@ static bool take_number(struct run_arguments *arguments, const char *option, con
                      least, most, text);
 }
 
+static bool take_sweeps(struct run_arguments *arguments, char **texts, GError **error)
+{
+    json_t *sweeps = arguments->options.sweeps = json_object();
+    for (; texts && *texts; texts++) {
+        add_to_command(arguments, "sweep", *texts);
+        g_autofree char *name = NULL;
+        const char *points = option_split_setting("sweep", *texts, &name, error);
+        if (!points)
+            return false;
+        const char *earlier = text_at(sweeps, name);
+        json_object_set_new(sweeps, name,
+                            earlier ? json_sprintf("%s,%s", earlier, points) : json_string(points));
+    }
+    return true;
+}
+
+static bool take_definitions(struct run_arguments *arguments, char **texts, GError **error)
+{
+    json_t *definitions = arguments->options.definitions = json_object();
+    for (; texts && *texts; texts++) {
+        add_to_command(arguments, "define", *texts);
+        if (!definitions_add(definitions, *texts, error))
+            return false;
+    }
+    return true;
+}
+
 static bool check_together(const struct run_arguments *arguments, bool quick, bool full, GError **error)
 {
     if (quick && full)
@@ -85,7 +113,7 @@ static bool check_together(const struct run_arguments *arguments, bool quick, bo
 bool run_arguments_parse(struct run_arguments *arguments, int argc, char **argv, GError **error)
 {
     g_auto(GStrv) strategies = NULL, allocators = NULL, metrics = NULL, workloads = NULL, traces = NULL,
-                  runtimes = NULL, plugins = NULL;
+                  runtimes = NULL, plugins = NULL, sweeps = NULL, definitions = NULL;
     g_autofree char *rounds = NULL, *seed = NULL, *timeout = NULL, *memory = NULL;
     gboolean quick = FALSE, full = FALSE;
     // Read as file names, which GLib passes through whatever their bytes.
@@ -94,10 +122,15 @@ bool run_arguments_parse(struct run_arguments *arguments, int argc, char **argv,
         {"strategy", 0, 0, list, &strategies, "Strategies to measure (default: all)", "A,B"},
         {"allocator", 0, 0, list, &allocators, "Allocators, by name or path (default: all installed)", "A,B"},
         {"metric", 0, 0, list, &metrics, "Metrics to measure (default: all)", "A,B"},
-        {"workload", 0, 0, list, &workloads, "Workloads, by name or path (default: textedit)", "NAME|FILE"},
+        {"workload", 0, 0, list, &workloads, "Workloads, by name or path (default: the recordings)",
+         "NAME|FILE"},
         {"trace", 0, 0, list, &traces, "A message log to replay in place of the workload's sends", "LOG"},
         {"runtime", 0, 0, list, &runtimes, "Add a real runtime that speaks GCC's module ABI", "NAME=LIBRARY"},
         {"plugin", 0, 0, list, &plugins, "Add your own strategy, as a .c or .so file", "FILE"},
+        {"sweep", 0, 0, list, &sweeps, "Measure an axis at these points, in place of its own", "AXIS=V,V"},
+        {"define", 0, 0, list, &definitions, "Build each .c plug-in once for each value", "NAME=V,V"},
+        {"baseline", 0, 0, text, &arguments->baseline, "Give every ratio relative to this contender",
+         "STRATEGY"},
         {"rounds", 0, 0, text, &rounds, "Samples of each case (default: 7, or 3 with --quick)", "N"},
         {"quick", 0, 0, G_OPTION_ARG_NONE, &quick, "Fewer points and rounds", NULL},
         {"full", 0, 0, G_OPTION_ARG_NONE, &full, "Cross the axes", NULL},
@@ -124,12 +157,15 @@ bool run_arguments_parse(struct run_arguments *arguments, int argc, char **argv,
         !take_list(arguments, "trace", traces, &arguments->traces, error) ||
         !take_list(arguments, "runtime", runtimes, &options->runtimes, error) ||
         !take_list(arguments, "plugin", plugins, &options->plugins, error) ||
+        !take_sweeps(arguments, sweeps, error) || !take_definitions(arguments, definitions, error) ||
         !take_number(arguments, "rounds", rounds, 1, ROUND_LIMIT, &round_count, error) ||
         !take_number(arguments, "seed", seed, 0, UINT64_MAX, &seed_number, error) ||
         !take_number(arguments, "timeout", timeout, 1, SECOND_LIMIT, &seconds, error) ||
         !take_number(arguments, "memory-limit", memory, 1, MEBIBYTE_LIMIT, &mebibytes, error))
         return false;
     options->mode = quick ? MODE_QUICK : full ? MODE_FULL : MODE_DEFAULT;
+    options->baseline = arguments->baseline;
+    add_to_command(arguments, arguments->baseline ? "baseline" : NULL, arguments->baseline);
     options->rounds = (unsigned)round_count;
     options->seed = seed_number;
     options->limits = (struct worker_limits){(unsigned)seconds, (unsigned)mebibytes};
@@ -151,5 +187,8 @@ void run_arguments_clear(struct run_arguments *arguments)
 {
     g_clear_pointer(&arguments->lists, g_ptr_array_unref);
     json_decref(arguments->command);
+    json_decref(arguments->options.sweeps);
+    json_decref(arguments->options.definitions);
     g_free(arguments->out);
+    g_free(arguments->baseline);
 }

@@ -7,7 +7,7 @@ struct run_arguments {
     struct run_options options;
     const char *const *workloads, *const
                                       *traces; // NULL if not given; otherwise traces[i] is for workloads[i]
-    char *out;
+    char *out, *baseline;
     json_t *command;  // repeats the run, and holds no private path
     GPtrArray *lists; // owns the lists above
 };

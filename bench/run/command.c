@@ -7,26 +7,42 @@
 
 #include <stdio.h>
 
-static bool add_workloads(struct run *run, const struct run_arguments *arguments, GError **error)
+static struct run_workload *add_workload(struct run *run, const char *name, const char *trace, GError **error)
 {
-    const char *const *names = arguments->workloads, *const *traces = arguments->traces;
-    size_t count = names || traces ? g_strv_length((char **)(names ? names : traces)) : 1;
-    for (size_t index = 0; index < count; index++) {
-        struct preparation preparation;
-        g_autoptr(Workload) workload =
-            workload_prepare(names ? names[index] : NULL, traces ? traces[index] : NULL, run->options.seed,
-                             &preparation, error);
-        if (!workload || !run_add_workload(run, workload, &preparation, error))
+    struct preparation preparation;
+    g_autoptr(Workload) workload = workload_prepare(name, trace, run->options.seed, &preparation, error);
+    return workload ? run_add_workload(run, workload, &preparation, error) : NULL;
+}
+
+static bool add_recordings(struct run *run, GError **error)
+{
+    for (const struct bundled_workload *bundled = bundled_workloads; bundled->name; bundled++) {
+        if (!bundled->recorded || !run_wants_workload(run))
+            continue;
+        struct run_workload *added = add_workload(run, bundled->name, NULL, error);
+        if (!added)
             return false;
+        added->is_default = true;
     }
     return true;
 }
 
-static void describe_workloads(const struct run *run, const struct run_arguments *arguments)
+static bool add_workloads(struct run *run, const struct run_arguments *arguments, GError **error)
+{
+    const char *const *names = arguments->workloads, *const *traces = arguments->traces;
+    if (!names && !traces)
+        return add_recordings(run, error);
+    for (size_t index = 0; (names ? names : traces)[index]; index++)
+        if (!add_workload(run, names ? names[index] : NULL, traces ? traces[index] : NULL, error))
+            return false;
+    return true;
+}
+
+static void describe_workloads(const struct run *run)
 {
     for (size_t index = 0; index < run->workloads->len; index++) {
         const struct run_workload *workload = run->workloads->pdata[index];
-        if (!workload->is_used && !arguments->workloads && !arguments->traces)
+        if (!workload->is_used && workload->is_default)
             continue;
         g_autofree char *description = preparation_describe(workload->mapped, &workload->preparation);
         fputs(description, stdout);
@@ -85,7 +101,7 @@ static int measure(const struct run_arguments *arguments, GError **error)
     if (!output)
         return STATUS_FAILED;
     json_object_set(run->result->context, "command", arguments->command);
-    describe_workloads(run, arguments);
+    describe_workloads(run);
     g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
     if (!gnuplot)
         run_note(

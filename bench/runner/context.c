@@ -3,6 +3,7 @@
 #include "contenders/build_settings.h"
 #include "runner/protocol.h"
 #include "support/private_paths.h"
+#include "support/processors.h"
 
 #include <inttypes.h>
 #include <sys/utsname.h>
@@ -43,7 +44,7 @@ void context_describe_run(json_t *context, const struct run_options *options)
     json_object_set_new(context, "date", json_string(date));
     json_object_set_new(context, "dispatchbench", json_string(DISPATCHBENCH_VERSION));
     json_object_set_new(context, "cpu", processor_name(kernel.machine));
-    json_object_set_new(context, "cores", json_integer(g_get_num_processors()));
+    json_object_set_new(context, "cores", json_integer(usable_processors()));
     json_object_set_new(context, "system",
                         json_sprintf("%s, %s %s, %s", distribution ? distribution : "unknown distribution",
                                      kernel.sysname, kernel.release, kernel.machine));
@@ -55,6 +56,10 @@ void context_describe_run(json_t *context, const struct run_options *options)
     json_object_set_new(context, "mode", json_string(modes[options->mode]));
     context_set_rounds(context, 0, true);
     json_object_set_new(context, "fixed_addresses", json_boolean(can_fix_addresses()));
+    if (options->baseline)
+        json_object_set_new(context, "baseline", text_to_json(options->baseline));
+    if (json_object_size(options->definitions) > 0)
+        json_object_set(context, "definitions", options->definitions);
     json_object_set_new(context, "workloads", json_object());
     json_object_set_new(context, "strategies", json_object());
     json_object_set_new(context, "centres", json_object());
@@ -65,11 +70,11 @@ void context_add_library(json_t *context, const char *name, const char *version)
     json_object_set_new(json_object_get(context, "libraries"), name, text_to_json(version));
 }
 
-void context_add_entrant(json_t *context, const struct entrant *entrant)
+void context_add_contender(json_t *context, const struct contender *contender)
 {
     json_object_set_new(
-        json_object_get(context, "strategies"), entrant->name,
-        json_pack("{s:s, s:s*}", "kind", entrant_kind_name(entrant->kind), "summary", entrant->summary));
+        json_object_get(context, "strategies"), contender->name,
+        json_pack("{s:s, s:s*}", "kind", kind_name(contender->kind), "summary", contender->summary));
 }
 
 struct method_counts {
@@ -110,6 +115,8 @@ void context_add_workload(json_t *context, const struct run_workload *added)
                    {"selectors", counts.selectors},
                    {"sends", workload->send_count},
                    {"messages", workload->message_count},
+                   {"sites", workload->site_count},
+                   {"cpu_nanoseconds", workload->cpu_nanoseconds},
                    {"agreed", preparation->agreed},
                    {"differed", preparation->differed},
                    {"unanswered", preparation->unanswered},

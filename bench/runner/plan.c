@@ -1,17 +1,10 @@
-// Asks each suite for its jobs, and sorts them into the groups that a round keeps together.
+// Makes a case of each metric, point, contender, allocator and workload that go together, and sorts the cases
+// into jobs, and the jobs into the groups that a round keeps together.
 #include "runner/context.h"
 #include "runner/run.h"
 #include "support/error.h"
 
-struct planner {
-    struct plan plan; // first, since it is what a suite is handed
-    struct run *run;
-    const struct suite *suite;
-    struct planned_job next; // joins the run with its first case
-    struct planned_job *latest;
-    GPtrArray *metrics; // all that were offered
-    GHashTable *entrants_in_use;
-};
+static const struct contender nobody = {.name = NO_CONTENDER};
 
 static void job_free(void *pointer)
 {
@@ -20,33 +13,13 @@ static void job_free(void *pointer)
     g_free(job);
 }
 
-static const struct allocator *find_allocator(const struct run *run, const char *name)
-{
-    for (size_t index = 0; name && index < run->allocators->len; index++) {
-        const struct allocator *allocator = run->allocators->pdata[index];
-        if (strcmp(allocator->name, name) == 0)
-            return allocator;
-    }
-    g_assert(!name);
-    return run->allocators->pdata[0];
-}
-
-static struct run_workload *find_workload(const struct run *run, const struct workload *mapped)
-{
-    for (size_t index = 0; index < run->workloads->len; index++) {
-        struct run_workload *workload = run->workloads->pdata[index];
-        if (workload->mapped == mapped)
-            return workload;
-    }
-    return NULL;
-}
-
 static GPtrArray *find_group(struct run *run, const struct planned_job *job)
 {
     for (size_t index = run->groups->len; index-- > 0;) {
         GPtrArray *group = run->groups->pdata[index];
         const struct planned_job *member = group->pdata[0];
-        if (member->suite == job->suite && member->workload == job->workload && member->group == job->group)
+        if (member->suite == job->suite && member->workload == job->workload &&
+            g_strcmp0(member->group, job->group) == 0)
             return group;
     }
     GPtrArray *group = g_ptr_array_new_with_free_func(job_free);
@@ -54,107 +27,129 @@ static GPtrArray *find_group(struct run *run, const struct planned_job *job)
     return group;
 }
 
-void plan_job(struct plan *plan, struct job_description description)
+static struct planned_job *find_job(struct run *run, struct planned_job wanted)
 {
-    struct planner *planner = (struct planner *)plan;
-    planner->latest = NULL;
-    planner->next = (struct planned_job){.suite = planner->suite,
-                                         .entrant = description.entrant,
-                                         .allocator = find_allocator(planner->run, description.allocator),
-                                         .workload = find_workload(planner->run, description.workload),
-                                         .group = g_intern_string(description.group ? description.group : ""),
-                                         .environment = g_intern_string(description.environment)};
-}
-
-static struct planned_job *add_job(struct planner *planner)
-{
-    struct planned_job *job = g_memdup2(&planner->next, sizeof *job);
-    job->cases = g_ptr_array_new();
-    g_ptr_array_add(find_group(planner->run, job), job);
-    json_t *context = planner->run->result->context;
-    if (job->entrant && g_hash_table_add(planner->entrants_in_use, (void *)job->entrant))
-        context_add_entrant(context, job->entrant);
-    if (job->workload && !job->workload->is_used) {
-        job->workload->is_used = true;
-        context_add_workload(context, job->workload);
+    GPtrArray *group = find_group(run, &wanted);
+    for (size_t index = 0; index < group->len; index++) {
+        struct planned_job *job = group->pdata[index];
+        if (job->contender == wanted.contender && job->allocator == wanted.allocator)
+            return job;
     }
-    return job;
+    wanted.cases = g_ptr_array_new();
+    g_ptr_array_add(group, g_memdup2(&wanted, sizeof wanted));
+    if (wanted.contender != &nobody)
+        context_add_contender(run->result->context, wanted.contender);
+    if (wanted.workload && !wanted.workload->is_used) {
+        wanted.workload->is_used = true;
+        context_add_workload(run->result->context, wanted.workload);
+    }
+    return group->pdata[group->len - 1];
 }
 
-void plan_case(struct plan *plan, const char *metric, const char *unit, json_t *params)
+// Returns whether it added any.
+static bool add_cases(struct run *run, const struct chosen_metric *chosen, struct planned_job job,
+                      struct candidate candidate)
 {
-    struct planner *planner = (struct planner *)plan;
-    g_autoptr(json_t) owned = params;
-    if (!g_ptr_array_find_with_equal_func(planner->metrics, metric, g_str_equal, NULL))
-        g_ptr_array_add(planner->metrics, (char *)g_intern_string(metric));
+    const struct metric *metric = chosen->metric;
+    size_t before = run->result->cases->len;
+    candidate.contender = job.contender;
+    for (size_t index = 0; index < json_array_size(chosen->points); index++) {
+        g_autoptr(json_t) params = json_copy(json_array_get(chosen->points, index));
+        candidate.params = params;
+        if (metric->is_wanted && !metric->is_wanted(&candidate))
+            continue;
+        json_object_update(params, job.contender->definitions);
+        struct case_identity identity = {
+            job.suite->name,     metric->name,        job.workload ? job.workload->name : "",
+            job.contender->name, job.allocator->name, params};
+        g_ptr_array_add(find_job(run, job)->cases, result_add(run->result, identity, metric->unit));
+        context_describe_metric(run->result->context, job.suite, metric);
+    }
+    return run->result->cases->len > before;
+}
 
-    const struct planned_job *next = &planner->next;
-    struct case_identity identity = {planner->suite->name,
-                                     metric,
-                                     next->workload ? next->workload->name : "",
-                                     next->entrant ? next->entrant->name : "none",
-                                     next->allocator->name,
-                                     owned};
-    // Two axes meet at the centre, and the case there must still get one sample a round.
-    const char *const *chosen = planner->run->options.metrics;
-    if ((chosen && !g_strv_contains(chosen, metric)) || result_find(planner->run->result, identity))
+static void add_contenders(struct run *run, const struct chosen_metric *chosen, struct planned_job job,
+                           struct candidate candidate)
+{
+    const struct metric *metric = chosen->metric;
+    bool has_company = metric->has_no_contender;
+    for (size_t index = 0; !metric->has_no_contender && index < run->contenders->len; index++) {
+        job.contender = run->contenders->pdata[index];
+        has_company |= contender_can(job.contender, metric->needs) && add_cases(run, chosen, job, candidate);
+    }
+    job.contender = metric->has_no_contender ? &nobody : metric->companion;
+    if (job.contender && has_company)
+        add_cases(run, chosen, job, candidate);
+}
+
+static void add_allocators(struct run *run, const struct chosen_metric *chosen, struct planned_job job,
+                           struct candidate candidate)
+{
+    const struct metric *metric = chosen->metric;
+    for (size_t index = 0; index < run->allocators->len; index++) {
+        job.allocator = run->allocators->pdata[index];
+        bool system_only = metric->allocators == SYSTEM_ALLOCATOR_ONLY;
+        candidate.is_main_allocator = system_only ? !job.allocator->preload : index == 0;
+        if (candidate.is_main_allocator ||
+            (metric->allocators == EVERY_ALLOCATOR && index < run->allocator_count))
+            add_contenders(run, chosen, job, candidate);
+    }
+}
+
+static void add_metric(struct run *run, const struct chosen_metric *chosen)
+{
+    const struct metric *metric = chosen->metric;
+    struct planned_job job = {
+        .suite = chosen->suite, .group = metric->group, .environment = metric->environment};
+    struct candidate candidate = {.mode = run->options.mode,
+                                  .sweeps = run->options.sweeps,
+                                  .contenders_named = run->options.strategies != NULL,
+                                  .allocators_named = run->options.allocators != NULL,
+                                  .metrics_named = run->options.metrics != NULL,
+                                  .is_main_workload = true};
+    if (metric->workloads == MADE_UP_CLASSES) {
+        add_allocators(run, chosen, job, candidate);
         return;
-    if (!planner->latest)
-        planner->latest = add_job(planner);
-    g_ptr_array_add(planner->latest->cases, result_add(planner->run->result, identity, unit));
-}
-
-void plan_centre(struct plan *plan, json_t *params)
-{
-    struct planner *planner = (struct planner *)plan;
-    json_object_set_new(json_object_get(planner->run->result->context, "centres"), planner->suite->name,
-                        params);
-}
-
-static bool review(const struct planner *planner, GError **error)
-{
-    const struct run *run = planner->run;
-    for (const char *const *metric = run->options.metrics; metric && *metric && planner->metrics->len;
-         metric++)
-        if (!g_ptr_array_find_with_equal_func(planner->metrics, *metric, g_str_equal, NULL))
-            return unknown_name(error, "metric for these suites and strategies,", *metric, planner->metrics);
-    if (run->groups->len == 0)
-        return bad_input(error, "nothing to measure: these strategies take no part in these suites");
-    for (size_t index = 0; index < run->entrants->len; index++) {
-        const struct entrant *entrant = run->entrants->pdata[index];
-        if (run->options.strategies && !g_hash_table_contains(planner->entrants_in_use, entrant))
-            run_note(run, "Left out: %s takes no part in these suites and metrics", entrant->name);
     }
-    return true;
+    for (size_t index = 0; index < run->workloads->len; index++) {
+        job.workload = run->workloads->pdata[index];
+        candidate.is_main_workload = index == 0 || !job.workload->is_default || candidate.mode == MODE_FULL;
+        if (candidate.is_main_workload || metric->workloads == EVERY_WORKLOAD)
+            add_allocators(run, chosen, job, candidate);
+    }
+}
+
+bool run_wants_workload(const struct run *run)
+{
+    bool wanted = false;
+    for (guint index = 0; index < run->metrics->len; index++) {
+        const struct metric *metric = g_array_index(run->metrics, struct chosen_metric, index).metric;
+        wanted |= metric->workloads == EVERY_WORKLOAD ||
+                  (metric->workloads == FIRST_WORKLOAD &&
+                   (run->workloads->len == 0 || run->options.mode == MODE_FULL));
+    }
+    return wanted;
+}
+
+static bool takes_part(const struct run *run, const char *contender)
+{
+    return json_object_get(json_object_get(run->result->context, "strategies"), contender) != NULL;
 }
 
 bool run_plan(struct run *run, GError **error)
 {
-    g_autofree const struct entrant **entrants = g_new0(const struct entrant *, run->entrants->len + 1);
-    for (size_t index = 0; index < run->entrants->len; index++)
-        entrants[index] = run->entrants->pdata[index];
-    g_autofree const char **allocators = g_new0(const char *, run->allocator_count + 1);
-    for (size_t index = 0; index < run->allocator_count; index++)
-        allocators[index] = ((const struct allocator *)run->allocators->pdata[index])->name;
-    g_autofree const struct workload **workloads = g_new0(const struct workload *, run->workloads->len + 1);
-    for (size_t index = 0; index < run->workloads->len; index++)
-        workloads[index] = ((const struct run_workload *)run->workloads->pdata[index])->mapped;
-
-    g_autoptr(GPtrArray) metrics = g_ptr_array_new();
-    g_autoptr(GHashTable) entrants_in_use = g_hash_table_new(NULL, NULL);
-    struct planner planner = {.plan = {.mode = run->options.mode,
-                                       .seed = run->options.seed,
-                                       .entrants = entrants,
-                                       .allocators = allocators,
-                                       .workloads = workloads,
-                                       .entrants_chosen = run->options.strategies != NULL,
-                                       .allocators_chosen = run->options.allocators != NULL},
-                              .run = run,
-                              .metrics = metrics,
-                              .entrants_in_use = entrants_in_use};
-    for (size_t index = 0; index < run->suites->len; index++) {
-        planner.suite = run->suites->pdata[index];
-        planner.suite->plan(&planner.plan);
+    for (guint index = 0; index < run->metrics->len; index++)
+        add_metric(run, &g_array_index(run->metrics, struct chosen_metric, index));
+    if (run->groups->len == 0)
+        return bad_input(error,
+                         "nothing to measure: these strategies take no part in these suites and metrics");
+    const char *baseline = run->options.baseline;
+    if (baseline && !takes_part(run, baseline))
+        return bad_input(error, "--baseline %s takes no part in these suites and metrics", baseline);
+    for (size_t index = 0; run->options.strategies && index < run->contenders->len; index++) {
+        const struct contender *contender = run->contenders->pdata[index];
+        if (!takes_part(run, contender->name))
+            run_note(run, "Left out: %s takes no part in these suites and metrics", contender->name);
     }
-    return review(&planner, error);
+    return true;
 }

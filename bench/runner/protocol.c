@@ -1,6 +1,5 @@
 #include "runner/protocol.h"
 
-#include "runner/worker_process.h"
 #include "support/error.h"
 
 #include <stdio.h>
@@ -26,20 +25,33 @@ const char *text_at(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-json_t *entrant_to_json(const struct entrant *entrant)
+json_t *contender_to_json(const struct contender *contender)
 {
-    if (!entrant)
-        return json_null();
-    return json_pack("{s:s, s:i, s:o}", "name", entrant->name, "kind", entrant->kind, "library",
-                     bytes_to_json(entrant->library));
+    return json_pack("{ss si sI so}", "name", contender->name, "kind", contender->kind, "abilities",
+                     (json_int_t)contender->abilities, "library", bytes_to_json(contender->library));
 }
 
-struct entrant entrant_from_json(const json_t *value)
+static unsigned abilities_in(const json_t *object)
 {
-    return (struct entrant){.name = text_at(value, "name"),
-                            .summary = "",
-                            .kind = (enum entrant_kind)json_integer_value(json_object_get(value, "kind")),
-                            .library = bytes_from_json(json_object_get(value, "library"))};
+    return (unsigned)json_integer_value(json_object_get(object, "abilities"));
+}
+
+struct contender contender_from_json(const json_t *value)
+{
+    return (struct contender){.name = text_at(value, "name"),
+                              .summary = "",
+                              .kind = (enum contender_kind)json_integer_value(json_object_get(value, "kind")),
+                              .abilities = abilities_in(value),
+                              .library = bytes_from_json(json_object_get(value, "library"))};
+}
+
+json_t *contender_probe(struct contender *contender, struct worker_limits limits, GError **error)
+{
+    g_autoptr(json_t) request =
+        json_pack("{ss so}", "task", "contender", "contender", contender_to_json(contender));
+    json_t *reply = worker_ask((struct worker_order){.request = request, .limits = limits}, error);
+    contender->abilities = abilities_in(reply);
+    return reply;
 }
 
 void send_reply(json_t *reply)

@@ -3,15 +3,15 @@
 // A request has a "task", and the "preload" that must be serving malloc. If the worker cannot start on it,
 // the only reply is {"refusal": why}. Otherwise:
 //   allocator  replies {"version"}
-//   entrant    loads the "entrant" and replies {"name", "summary"} for a plug-in, or {"file"} for a runtime
+//   contender  loads the "contender" and replies {"abilities"}, with {"name", "summary"} for a plug-in, or
+//              {"file"} for a runtime
 //   check      replies {}, or a failure after writing the workload that its steps need to "evidence"
-//   measure    replies {} as each of "trials" starts, and {"sample", "counts"} or {"error", "status",
-//   "steps"}
-//              as it ends
+//   measure    replies {} as each of "cases" starts, and {"sample", "counts"} or a failure as it ends
+// A failure is {"error", "status", "steps"}.
 #pragma once
 
-#include "harness/suite.h"
-#include "results/result.h"
+#include "contenders/contender.h"
+#include "runner/worker_process.h"
 
 // A path may be any bytes, but JSON holds only UTF-8. NULL gives null, and the bytes read back are interned.
 json_t *bytes_to_json(const char *bytes);
@@ -23,8 +23,11 @@ json_t *text_to_json(const char *text);
 // The text under a key, or NULL.
 const char *text_at(const json_t *object, const char *key);
 
-json_t *entrant_to_json(const struct entrant *entrant);
-struct entrant entrant_from_json(const json_t *value);
+json_t *contender_to_json(const struct contender *contender);
+struct contender contender_from_json(const json_t *value);
+
+// Has a worker load a real runtime or a plug-in, sets its abilities, and returns the reply.
+json_t *contender_probe(struct contender *contender, struct worker_limits limits, GError **error);
 
 // `steps` end with NULL, and may be NULL.
 json_t *failure_to_json(enum case_status status, const char *message, const char *const *steps);

@@ -5,6 +5,11 @@
 #include "runner/progress.h"
 #include "runner/protocol.h"
 #include "support/private_paths.h"
+#include "workload/made_up.h"
+
+enum {
+    MOST_PAGES_MOVED = 16384
+};
 
 static GPtrArray *shuffled(const GPtrArray *items, GRand *random)
 {
@@ -25,19 +30,23 @@ GPtrArray *round_order(const struct run *run, unsigned round)
     return order;
 }
 
+// Everything that a round makes up or lays out comes from this. The first round, which counts, has the run's.
+static uint64_t round_seed(const struct run *run)
+{
+    return run->options.seed + run->finished_rounds * 0x9E3779B97F4A7C15;
+}
+
 static json_t *measure_request(const struct run *run, const struct planned_job *job, const GPtrArray *cases)
 {
-    json_t *trials = json_array();
+    json_t *list = json_array();
     for (size_t index = 0; index < cases->len; index++) {
         const struct result_case *entry = cases->pdata[index];
-        json_array_append_new(trials,
-                              json_pack("{s:s, s:O}", "metric", entry->metric, "params", entry->params));
+        json_array_append_new(list, json_pack("{ss sO}", "metric", entry->metric, "params", entry->params));
     }
-    return json_pack("{s:s, s:o, s:s, s:o, s:s, s:s, s:b, s:i, s:I, s:i, s:o}", "task", "measure", "preload",
-                     bytes_to_json(job->allocator->preload), "allocator", job->allocator->name, "entrant",
-                     entrant_to_json(job->entrant), "suite", job->suite->name, "group", job->group,
-                     "workload", job->workload != NULL, "mode", run->options.mode, "seed",
-                     (json_int_t)run->options.seed, "round", run->finished_rounds, "trials", trials);
+    return json_pack("{ss so so ss sb si sI sb so}", "task", "measure", "preload",
+                     bytes_to_json(job->allocator->preload), "contender", contender_to_json(job->contender),
+                     "suite", job->suite->name, "workload", job->workload != NULL, "mode", run->options.mode,
+                     "seed", (json_int_t)round_seed(run), "counts", run->finished_rounds == 0, "cases", list);
 }
 
 static void fail_case(struct result_case *entry, enum case_status status, const char *message)
@@ -67,14 +76,16 @@ static void record_reply(struct result_case *entry, const json_t *reply)
 static void run_worker(const struct run *run, const struct planned_job *job, GPtrArray *cases)
 {
     g_autoptr(json_t) request = measure_request(run, job, cases);
-    // Probe counts depend on addresses, so the round that counts has fixed ones. Times should not rest on one
-    // layout.
+    // Probe counts depend on addresses, so the round that counts leaves the libraries where they are.
+    g_autoptr(GRand) random = random_stream(round_seed(run), "libraries");
     struct worker_order order = {.request = request,
                                  .preload = job->allocator->preload,
                                  .environment = job->environment,
                                  .workload = job->workload ? &job->workload->descriptor : NULL,
                                  .limits = run->options.limits,
-                                 .fixed_addresses = run->finished_rounds == 0};
+                                 .fixed_addresses = true,
+                                 .pages_moved =
+                                     run->finished_rounds ? random_below(random, MOST_PAGES_MOVED) : 0};
     g_autofree char *problem = NULL;
     g_autoptr(json_t) replies = worker_run(order, &problem);
     if (interruption())
@@ -85,7 +96,7 @@ static void run_worker(const struct run *run, const struct planned_job *job, GPt
     for (size_t index = 0; index < ended; index++)
         record_reply(cases->pdata[index], json_array_get(replies, 2 * index + 1));
 
-    // Trouble in a trial is that trial's. Before the first or after the last, it casts doubt on them all.
+    // Trouble in a case is that case's. Before the first or after the last, it casts doubt on them all.
     const char *cause = refusal ? refusal : problem ? problem : "exited before it had finished";
     if (ended < cases->len && reply_count % 2 == 1) {
         fail_case(cases->pdata[ended], CASE_FAILED, cause);

@@ -3,6 +3,7 @@
 #include "runner/choices.h"
 #include "runner/context.h"
 #include "support/error.h"
+#include "support/suggest.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -40,16 +41,15 @@ struct run *run_new(const struct run_options *options, GError **error)
 {
     g_autoptr(Run) run = g_new(struct run, 1);
     *run = (struct run){.options = with_defaults(*options),
-                        .suites = g_ptr_array_new(),
-                        .entrants = built_in_entrants(),
+                        .metrics = g_array_new(FALSE, FALSE, sizeof(struct chosen_metric)),
+                        .contenders = built_in_contenders(),
                         .allocators = g_ptr_array_new_with_free_func(g_free),
                         .workloads = g_ptr_array_new_with_free_func(run_workload_free),
                         .groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                        .plugin_paths = g_hash_table_new(NULL, NULL),
                         .shown_wrong = g_hash_table_new(NULL, NULL),
                         .result = result_new()};
     context_describe_run(run->result->context, &run->options);
-    if (!choose_suites(run, error) || !choose_allocators(run, error) || !choose_entrants(run, error))
+    if (!choose_metrics(run, error) || !choose_allocators(run, error) || !choose_contenders(run, error))
         return NULL;
     return g_steal_pointer(&run);
 }
@@ -57,11 +57,12 @@ struct run *run_new(const struct run_options *options, GError **error)
 void run_free(struct run *run)
 {
     g_ptr_array_unref(run->groups);
-    g_ptr_array_unref(run->suites);
-    g_ptr_array_unref(run->entrants);
+    for (guint index = 0; index < run->metrics->len; index++)
+        json_decref(g_array_index(run->metrics, struct chosen_metric, index).points);
+    g_array_unref(run->metrics);
+    g_ptr_array_unref(run->contenders);
     g_ptr_array_unref(run->allocators);
     g_ptr_array_unref(run->workloads);
-    g_hash_table_unref(run->plugin_paths);
     g_hash_table_unref(run->shown_wrong);
     result_free(run->result);
     g_free(run);

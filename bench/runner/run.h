@@ -3,7 +3,11 @@
 
 #include "results/result.h"
 #include "runner/allocators.h"
+#include "suites/suites.h"
 #include "workload/prepare.h"
+
+// The strategy of a case that has no contender.
+#define NO_CONTENDER "none"
 
 // As on the command line. Each list ends with NULL, and a list that is NULL or a number that is 0 asks for
 // the default. The seed has none.
@@ -12,7 +16,10 @@ struct run_options {
     const struct suite *only_suite; // in place of `suites`, for one that `run` does not offer
     const char *const *runtimes;    // "NAME=LIBRARY"
     const char *const *plugins;
-    enum run_mode mode; // note that 0 is MODE_QUICK
+    json_t *sweeps;       // by axis: its points, as typed
+    json_t *definitions;  // by macro: an array of its values
+    const char *baseline; // the contender to which ratios are given
+    enum run_mode mode;   // note that 0 is MODE_QUICK
     unsigned rounds;
     uint64_t seed;
     struct worker_limits limits;
@@ -31,12 +38,19 @@ struct run_workload {
     int descriptor;
     struct workload *mapped;
     struct preparation preparation;
-    bool is_used; // by some job
+    bool is_default; // the user named none
+    bool is_used;    // by some job
+};
+
+struct chosen_metric {
+    const struct suite *suite;
+    const struct metric *metric;
+    json_t *points;
 };
 
 struct planned_job {
     const struct suite *suite;
-    const struct entrant *entrant;
+    const struct contender *contender;
     const struct allocator *allocator;
     struct run_workload *workload;
     const char *group, *environment;
@@ -46,14 +60,13 @@ struct planned_job {
 
 struct run {
     struct run_options options; // with the defaults filled in
-    GPtrArray *suites;
-    GPtrArray *entrants;
+    GArray *metrics;            // of struct chosen_metric
+    GPtrArray *contenders;
     GPtrArray *allocators; // the first `allocator_count` are the chosen ones; the system's is always here
     size_t allocator_count;
-    GPtrArray *workloads;     // of struct run_workload
-    GPtrArray *groups;        // of arrays of struct planned_job, whose cases are compared with each other
-    GHashTable *plugin_paths; // as typed, by entrant
-    GHashTable *shown_wrong;  // entrants whose failure the user has been shown
+    GPtrArray *workloads;    // of struct run_workload
+    GPtrArray *groups;       // of arrays of struct planned_job, whose cases are compared with each other
+    GHashTable *shown_wrong; // contenders whose failure the user has been shown
     struct result *result;
     unsigned finished_rounds;
 };
@@ -61,6 +74,9 @@ struct run {
 // Resolves every name, builds the plug-ins, and has workers try the allocators and libraries. The lists in
 // `options` must outlive the run.
 struct run *run_new(const struct run_options *options, GError **error);
+
+// Whether a chosen metric would use one more default workload.
+bool run_wants_workload(const struct run *run);
 
 // Copies the workload. `preparation` may be NULL.
 struct run_workload *run_add_workload(struct run *run, const struct workload *workload,

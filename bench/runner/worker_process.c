@@ -100,6 +100,7 @@ static char **worker_environment(struct worker_order order)
 struct child_settings {
     pid_t parent;
     bool fixed_addresses;
+    size_t bytes_moved;
 };
 
 static bool stop_randomizing(void)
@@ -115,12 +116,21 @@ bool can_fix_addresses(void)
     return allowed;
 }
 
+// Linux maps libraries below the room that it leaves for the stack, which is at least 128 MiB.
+static void move_mappings(size_t bytes)
+{
+    struct rlimit stack;
+    if (bytes > 0 && getrlimit(RLIMIT_STACK, &stack) == 0)
+        setrlimit(RLIMIT_STACK, &(struct rlimit){(128 << 20) + bytes, stack.rlim_max});
+}
+
 // Runs in the child, before exec. The worker answers SIGHUP by killing its group.
 static void set_up_child(void *context)
 {
     const struct child_settings *settings = context;
     if (settings->fixed_addresses)
         stop_randomizing();
+    move_mappings(settings->bytes_moved);
     setpgid(0, 0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     sigset_t none;
@@ -146,7 +156,8 @@ static bool worker_start(struct worker *worker, struct worker_order order, GErro
     g_auto(GStrv) environment = worker_environment(order);
     const int sources[] = {worker->request, worker->replies, order.workload ? *order.workload : -1};
     const int targets[] = {REQUEST_DESCRIPTOR, REPLY_DESCRIPTOR, WORKLOAD_DESCRIPTOR};
-    struct child_settings settings = {getpid(), order.fixed_addresses};
+    struct child_settings settings = {getpid(), order.fixed_addresses,
+                                      order.pages_moved * (size_t)getpagesize()};
     return g_spawn_async_with_pipes_and_fds(
         NULL, (const char *[]){program, NULL}, (const char *const *)environment, G_SPAWN_DO_NOT_REAP_CHILD,
         set_up_child, &settings, -1, worker->output, worker->output, sources, targets, order.workload ? 3 : 2,

@@ -22,6 +22,7 @@ struct worker_order {
     const int *workload;     // a descriptor from workload_pack(), or NULL
     struct worker_limits limits;
     bool fixed_addresses; // turn off address randomization, where the system allows it
+    unsigned pages_moved; // with that, how far to move the libraries and every later mapping
 };
 
 // Whether the system allows that. Docker's default profile does not.

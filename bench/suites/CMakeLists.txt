@@ -1,5 +1,4 @@
 add_bench_folder(USES harness EXCEPT launch/)
-target_link_libraries(bench-suites PRIVATE $<LINK_ONLY:bench-runner>)
 
 add_executable(dispatchbench-launch launch/program.c ../support/active_allocator.c)
 target_include_directories(dispatchbench-launch PRIVATE ..)

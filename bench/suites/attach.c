@@ -1,77 +1,77 @@
 // Attaching categories: attachLists alone, and the whole of attachCategories.
-#include "harness/candidate.h"
 #include "harness/timer.h"
 #include "harness/timing.h"
+#include "suites/suites.h"
 
-#define CENTRE_CATEGORIES 64
 #define CATEGORIES_PER_BATCH 256
 #define CATEGORY_METHODS 4
 #define BASE_METHODS 8
-#define OWN_POLICY "own"
 
-static const char *const modes[] = {"one_by_one", "batched"};
+static const struct axis category_count = {.name = "categories",
+                                           .title = "Categories",
+                                           .points = {"4,64,1024", "1,4,16,64,256,1024,4096"},
+                                           .centre = "64",
+                                           .least = 1,
+                                           .most = 65536,
+                                           .one = "# category",
+                                           .many = "# categories"};
 
-static json_t *attach_params(size_t categories, const char *mode, const char *policy)
+static const struct axis mode = {.name = "mode",
+                                 .title = "How the categories arrive",
+                                 .points = {"one_by_one,batched"},
+                                 .centre = "one_by_one",
+                                 .crossed = true,
+                                 .choices = {{"one_by_one", "one by one"}, {"batched", "batched"}}};
+
+static const struct axis list_policy = {.name = "policy",
+                                        .title = "How the array of lists grows",
+                                        .points = {"realloc-memmove,malloc-copy,headroom"},
+                                        .crossed = true,
+                                        .choices = {{"realloc-memmove", "realloc-memmove"},
+                                                    {"malloc-copy", "malloc-copy"},
+                                                    {"headroom", "headroom"}}};
+
+static const struct axis strategy_policy = {.name = "policy",
+                                            .title = "How the array of lists grows",
+                                            .points = {"own,realloc-memmove,malloc-copy,headroom"},
+                                            .centre = "own",
+                                            .crossed = true,
+                                            .choices = {{"own", ""},
+                                                        {"realloc-memmove", "realloc-memmove"},
+                                                        {"malloc-copy", "malloc-copy"},
+                                                        {"headroom", "headroom"}}};
+
+static bool wants_real_case(const struct candidate *candidate)
 {
-    return json_pack("{sI ss ss}", "categories", NUMBER(categories), "mode", mode, "policy", policy);
-}
-
-static void plan_counts(struct plan *plan, const char *metric, size_t most, size_t mode_count,
-                        const char *policy)
-{
-    struct axis counts = axis_of(plan, plan->mode == MODE_QUICK ? 4 : 1, most);
-    for (size_t mode = 0; mode < mode_count; mode++)
-        for (const size_t *count = counts.points; *count; count++)
-            plan_case(plan, metric, "ns", attach_params(*count, modes[mode], policy));
-}
-
-static void plan_policies(struct plan *plan, const char *metric, size_t most, size_t mode_count)
-{
-    for (db_policy policy = DB_POLICY_REALLOC_MEMMOVE; policy <= DB_POLICY_HEADROOM; policy++)
-        plan_counts(plan, metric, most, mode_count, db_policy_name(policy));
+    return candidate->contender->kind == KIND_RUNTIME && plays_allocator(candidate) &&
+           axis_is(&strategy_policy, candidate->params, "own") && is_at_centre(candidate, &mode) &&
+           (candidate->mode == MODE_FULL || is_within(candidate, &category_count, 256));
 }
 
 // Away from the first allocator, only a full run crosses in the other modes and policies.
-static void plan_entrant(struct plan *plan, const struct entrant *entrant, size_t allocator, size_t most)
+static bool wants_categories(const struct candidate *candidate)
 {
-    bool crossed = allocator == 0 || plan->mode == MODE_FULL;
-    plan_job(plan, (struct job_description){.entrant = entrant, .allocator = plan->allocators[allocator]});
-    if (entrant->kind == ENTRANT_RUNTIME) {
-        plan_counts(plan, "attach_categories", plan->mode == MODE_FULL ? most : 256, 1, OWN_POLICY);
-        plan_case(plan, "empty_module", "ns", NULL);
-        return;
-    }
-    plan_counts(plan, "attach_categories", most, crossed && entrant_plays_variants(plan, entrant) ? 2 : 1,
-                OWN_POLICY);
-    if (crossed && strcmp(entrant->name, "objc4-951") == 0)
-        plan_policies(plan, "attach_categories", most, plan->mode == MODE_QUICK ? 1 : 2);
+    if (!contender_can(candidate->contender, CAN_USE_LIBRARY))
+        return wants_real_case(candidate);
+    bool crossed = candidate->is_main_allocator || candidate->mode == MODE_FULL;
+    bool usual_mode = is_at_centre(candidate, &mode);
+    if (!is_at_centre(candidate, &strategy_policy))
+        return crossed && g_str_equal(candidate->contender->name, "objc4-951") &&
+               (usual_mode || candidate->mode != MODE_QUICK);
+    return plays_allocator(candidate) && (usual_mode || (crossed && plays_variants(candidate)));
 }
 
-static void plan_attach(struct plan *plan)
-{
-    size_t most = plan->mode == MODE_QUICK ? 1024 : 4096;
-    plan_centre(plan, attach_params(CENTRE_CATEGORIES, modes[0], OWN_POLICY));
-    for (size_t allocator = 0; plan->allocators[allocator]; allocator++) {
-        plan_job(plan, (struct job_description){.allocator = plan->allocators[allocator], .group = "lists"});
-        plan_policies(plan, "attach_lists", most, 2);
-        for (const struct entrant *const *entrant = plan->entrants; *entrant; entrant++)
-            if (allocator == 0 ? (*entrant)->kind != ENTRANT_LIMIT
-                               : entrant_sweeps_allocators(plan, *entrant))
-                plan_entrant(plan, *entrant, allocator, most);
-    }
-}
-
-static db_policy policy_of(const struct trial *trial)
+static db_policy policy_of(const struct job *job)
 {
     for (db_policy policy = DB_POLICY_REALLOC_MEMMOVE; policy <= DB_POLICY_HEADROOM; policy++)
-        if (strcmp(db_policy_name(policy), trial_text(trial, "policy")) == 0)
+        if (axis_is(&strategy_policy, job->params, db_policy_name(policy)))
             return policy;
     return DB_POLICY_DEFAULT;
 }
 
-static bool is_batched(const struct trial *trial)
+static bool is_batched(const struct job *job)
 {
-    return strcmp(trial_text(trial, "mode"), "batched") == 0;
+    return axis_is(&mode, job->params, "batched");
 }
 
 // Arrays that each hold a base list, and gain the same `count` lists, `step` at a time.
@@ -116,29 +116,28 @@ static void check_and_release_arrays(void *context)
     }
 }
 
-static void measure_lists(const struct job *job, struct trial *trial)
+static void measure_lists(struct job *job)
 {
-    size_t count = trial_number(trial, "categories");
-    g_assert(count > 0);
+    size_t count = axis_number(&category_count, job->params);
     g_autofree void **lists = g_new(void *, count + 1);
     for (size_t index = 0; index <= count; index++)
         lists[index] = &lists[index]; // any distinct addresses will do: attachLists never reads a list
-    struct list_batch batch = {.policy = policy_of(trial),
+    struct list_batch batch = {.policy = policy_of(job),
                                .count = count,
-                               .step = is_batched(trial) ? count : 1,
+                               .step = is_batched(job) ? count : 1,
                                .array_count = MAX(1, CATEGORIES_PER_BATCH / count),
                                .lists = lists};
     double time = time_prepared((struct prepared_batch){reset_arrays, attach_lists, check_and_release_arrays},
                                 &batch, seconds_for(job, 0.001));
     if (batch.out_of_memory)
-        trial_fail(trial, "%s", db_status_text(DB_NO_MEMORY));
+        reading_fail(&job->reading, CASE_FAILED, "%s", db_status_text(DB_NO_MEMORY));
     else if (batch.wrong)
-        trial_wrong_answer(trial, NULL, "the lists are out of order");
+        reading_fail(&job->reading, CASE_WRONG_ANSWER, "the lists are out of order");
     size_t operations = count * batch.array_count;
-    trial_count(trial, "operations", operations);
-    trial_count(trial, "bytes_moved", batch.bytes_moved);
-    trial_count(trial, "allocator_calls", batch.allocator_calls);
-    trial_sample(trial, time / (double)operations);
+    reading_count(&job->reading, "operations", operations);
+    reading_count(&job->reading, "bytes_moved", batch.bytes_moved);
+    reading_count(&job->reading, "allocator_calls", batch.allocator_calls);
+    job->reading.value = time / (double)operations;
 }
 
 // The first few classes get the categories. Each is asked for a method of its own list, which is searched
@@ -163,39 +162,68 @@ static size_t add_categories(struct scenario *scenario, size_t categories, bool 
 }
 
 // The lookup is timed too, so that a design gains nothing by putting work off.
-static void attach_and_ask(struct session *session)
+static void attach_and_ask(struct trial *trial)
 {
-    session_load_changes(session);
-    session_ask(session);
+    trial_load_changes(trial);
+    trial_ask(trial);
 }
 
-static void measure_categories(const struct job *job, struct trial *trial)
+static void measure_categories(struct job *job)
 {
     g_autoptr(Scenario) scenario = scenario_new_made_up(job->seed);
-    bool batched = is_batched(trial), empty = trial_is(trial, "empty_module");
-    struct experiment experiment = {.policy = policy_of(trial),
-                                    .repetition = REPEAT_FORKED,
-                                    .prepare = batched ? session_launch : session_launch_warm,
-                                    .region = attach_and_ask,
-                                    .check = session_check_after,
-                                    .operations = CATEGORIES_PER_BATCH,
-                                    .seconds = 0.006};
+    bool batched = is_batched(job), empty = job_measures(job, "empty_module");
+    struct timing timing = {.policy = policy_of(job),
+                            .repetition = REPEAT_FORKED,
+                            .prepare = batched ? trial_launch : trial_launch_warm,
+                            .region = attach_and_ask,
+                            .check = trial_check_after,
+                            .operations = CATEGORIES_PER_BATCH,
+                            .seconds = 0.006};
     // Always as many classes, since a real runtime's cost per module grows with them.
     for (size_t index = 0; index < CATEGORIES_PER_BATCH; index++)
         scenario_add_class(scenario, ROOT_CLASS, BASE_METHODS);
     for (size_t index = 0; empty && index < CATEGORIES_PER_BATCH; index++)
         scenario_add_image(scenario);
     if (!empty)
-        experiment.operations = add_categories(scenario, trial_number(trial, "categories"), batched);
+        timing.operations = add_categories(scenario, axis_number(&category_count, job->params), batched);
     scenario_finish(scenario);
-    experiment_run(job, trial, scenario, experiment);
+    job_time(job, scenario, timing);
 }
 
-static void measure_attach(struct job *job)
-{
-    for (struct trial *trial; (trial = job_next(job));)
-        (job->entrant ? measure_categories : measure_lists)(job, trial);
-}
+static const struct metric metrics[] = {
+    {.name = "attach_lists",
+     .unit = "ns",
+     .title = "attachLists alone",
+     .quantity = "Time per category",
+     .explanation = "Growing the array of method lists. A flat line is a constant cost per category; a "
+                    "rising one makes the total quadratic, and the bytes moved show why.",
+     .axes = {&category_count, &mode, &list_policy},
+     .has_no_contender = true,
+     .allocators = EVERY_ALLOCATOR,
+     .group = "lists",
+     .measure = measure_lists},
+    {.name = "attach_categories",
+     .unit = "ns",
+     .title = "attachCategories",
+     .quantity = "Time per category",
+     .explanation = "Attaching as a whole, with preparing lists and flushing caches. A flat line means that "
+                    "one more category costs the same however many came before.",
+     .axes = {&category_count, &mode, &strategy_policy},
+     .needs = CAN_LOAD,
+     .allocators = EVERY_ALLOCATOR,
+     .is_wanted = wants_categories,
+     .measure = measure_categories},
+    {.name = "empty_module",
+     .unit = "ns",
+     .title = "Empty module",
+     .quantity = "Time per module",
+     .explanation = "What a real runtime spends on loading a module, whatever it holds. Its attach and load "
+                    "times include this.",
+     .allocators = EVERY_ALLOCATOR,
+     .is_wanted = wants_real_case,
+     .measure = measure_categories},
+    {0}};
 
-const struct suite attach_suite = {"attach", "attachLists alone, and attachCategories whole", plan_attach,
-                                   measure_attach};
+const struct suite attach_suite = {
+    "attach", "Adding categories to a class: one by one while it is in use, or in a batch at its first use.",
+    .metrics = {metrics}};

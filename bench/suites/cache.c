@@ -1,64 +1,79 @@
 // Caches: a hit, filling from empty, flushing, and refilling.
-#include "harness/candidate.h"
 #include "harness/timing.h"
+#include "suites/suites.h"
 
 #include <gsl/gsl_interp.h>
 
-#define CENTRE_WORKING_SET 256
-#define CENTRE_SUBCLASSES 256
 #define SHORTEST_ORDER 131072   // too long for a branch predictor to learn
 #define SELECTORS_PER_FILL 1024 // of all the cold classes together
 #define CLASSES_PER_FLUSH 64    // of all the runtimes together
 #define INHERITED_SELECTORS 4
-#define PAST_16_BITS 262144
+#define SIZE_LIMIT 1048576
 
-static const char *const orders[] = {"shuffled", "rotating", "zipf"};
+static const struct axis working_set = {.name = "working_set",
+                                        .title = "Working set",
+                                        .points = {"1,16,256,4096", "1,4,16,64,256,1024,4096,16384,65536",
+                                                   "1,4,16,64,256,1024,4096,16384,65536,262144"},
+                                        .centre = "256",
+                                        .least = 1,
+                                        .most = SIZE_LIMIT,
+                                        .one = "working set of #",
+                                        .many = "working set of #"};
 
-static void plan_hit(struct plan *plan, size_t working_set, const char *order)
-{
-    plan_case(plan, "hit", "ns", json_pack("{sI ss}", "working_set", NUMBER(working_set), "order", order));
-}
+static const struct axis send_order = {
+    .name = "order",
+    .title = "Order of the sends",
+    .points = {"shuffled,rotating,zipf"},
+    .centre = "shuffled",
+    .choices = {{"shuffled", "shuffled order"}, {"rotating", "rotating order"}, {"zipf", "Zipf order"}}};
+
+static const struct axis subclasses = {.name = "subclasses",
+                                       .title = "Subclasses",
+                                       .points = {"1,16,256,4096", "1,4,16,64,256,1024,4096,10000"},
+                                       .centre = "256",
+                                       .least = 1,
+                                       .most = SIZE_LIMIT,
+                                       .one = "# subclass",
+                                       .many = "# subclasses"};
+
+static const struct axis classes = {.name = "classes",
+                                    .title = "Classes",
+                                    .points = {"1,16,256,4096", "1,4,16,64,256,1024,4096,16384,65536",
+                                               "1,4,16,64,256,1024,4096,16384,65536,262144"},
+                                    .centre = "256",
+                                    .least = 1,
+                                    .most = SIZE_LIMIT,
+                                    .one = "# class",
+                                    .many = "# classes"};
+
+static const struct axis selector = {
+    .name = "selector",
+    .title = "The selector that each class is sent",
+    .points = {"shared,own"},
+    .centre = "shared",
+    .crossed = true,
+    .implied = true,
+    .choices = {{"shared", "one inherited selector"}, {"own", "each its own selector"}}};
 
 // ObjFW aborts past 65,536 selectors, and a search with no cache would take minutes.
-static size_t largest_size(const struct plan *plan, const struct entrant *entrant)
+static size_t largest_size(const struct candidate *candidate)
 {
-    if (entrant->kind == ENTRANT_RUNTIME || entrant_is_uncached(entrant))
+    if (candidate->contender->kind == KIND_RUNTIME || !contender_can(candidate->contender, CAN_CACHE))
         return 4096;
-    if (plan->mode == MODE_FULL)
-        return PAST_16_BITS;
-    size_t largest = plan->mode == MODE_QUICK ? 4096 : 65536;
-    return entrant_is_featured(plan, entrant) ? largest : largest / 16;
+    return is_featured(candidate) ? SIZE_LIMIT : candidate->mode == MODE_QUICK ? 256 : 4096;
 }
 
-static void plan_entrant(struct plan *plan, const struct entrant *entrant)
+static bool is_wanted(const struct candidate *candidate)
 {
-    bool full = plan->mode == MODE_FULL, strategy = entrant_is_strategy(entrant);
-    size_t largest = largest_size(plan, entrant);
-    struct axis sizes = axis_of(plan, 1, largest), subclasses = axis_of(plan, 1, MIN(largest, 10000));
-    plan_job(plan, (struct job_description){.entrant = entrant});
-    for (const size_t *size = sizes.points; *size; size++) {
-        for (size_t order = 0; order < (full || *size == CENTRE_WORKING_SET ? 3 : 1); order++)
-            plan_hit(plan, *size, orders[order]);
-        if (strategy)
-            plan_case(plan, "fill", "ns", json_pack("{sI}", "working_set", NUMBER(*size)));
-        if (strategy && full) {
-            plan_case(plan, "hit_across_classes", "ns", json_pack("{sI}", "classes", NUMBER(*size)));
-            plan_case(plan, "fill_across_classes", "ns", json_pack("{sI}", "classes", NUMBER(*size)));
-        }
-    }
-    for (const size_t *count = subclasses.points; strategy && *count; count++) {
-        plan_case(plan, "flush", "ns", json_pack("{sI}", "subclasses", NUMBER(*count)));
-        plan_case(plan, "refill", "ns", json_pack("{sI}", "subclasses", NUMBER(*count)));
-    }
+    size_t largest = largest_size(candidate);
+    return plays_caches(candidate) && is_within(candidate, &working_set, largest) &&
+           is_within(candidate, &subclasses, largest) && is_within(candidate, &classes, largest);
 }
 
-static void plan_cache(struct plan *plan)
+static bool is_wanted_across_classes(const struct candidate *candidate)
 {
-    plan_centre(plan, json_pack("{si ss si}", "working_set", CENTRE_WORKING_SET, "order", orders[0],
-                                "subclasses", CENTRE_SUBCLASSES));
-    for (const struct entrant *const *entrant = plan->entrants; *entrant; entrant++)
-        if (plan->entrants_chosen || !entrant_is_uncached(*entrant))
-            plan_entrant(plan, *entrant);
+    return is_wanted(candidate) && (candidate->mode == MODE_FULL || candidate->metrics_named ||
+                                    json_object_get(candidate->sweeps, classes.name));
 }
 
 // A class that is asked for every one of its methods.
@@ -80,7 +95,7 @@ static void send_by_zipf(struct scenario *scenario, size_t length)
                       gsl_interp_bsearch(bounds, g_rand_double(scenario->random) * bounds[count], 0, count));
 }
 
-static struct experiment hit(struct scenario *scenario, const char *order, bool uncached)
+static struct timing hit(struct scenario *scenario, const char *order, bool uncached)
 {
     size_t count = scenario->questions->len, length = uncached ? 4096 : MAX(SHORTEST_ORDER, count);
     bool rotating = strcmp(order, "rotating") == 0;
@@ -88,92 +103,162 @@ static struct experiment hit(struct scenario *scenario, const char *order, bool 
         send_by_zipf(scenario, length);
     while (scenario->order->len < length)
         scenario_send(scenario, rotating ? scenario->order->len % count : scenario_pick(scenario, count));
-    return (struct experiment){.repetition = REPEAT_AS_IT_IS,
-                               .prepare = session_launch_warm,
-                               .region = session_replay,
-                               .check = session_check_replay,
-                               .operations = length,
-                               .seconds = 0.004};
+    return (struct timing){.repetition = REPEAT_AS_IT_IS,
+                           .prepare = trial_launch_warm,
+                           .region = trial_replay,
+                           .check = trial_check_replay,
+                           .operations = length,
+                           .seconds = 0.004};
 }
 
 // Leaves each class initialized and its lists prepared. Its cache has never grown, since a message to the
 // class goes through the metaclass's. The flush is for designs in which a search builds the cache.
-static void prepare_fill(struct session *session)
+static void prepare_fill(struct trial *trial)
 {
-    session_launch(session);
+    trial_launch(trial);
     const db_class *previous = NULL;
-    for (guint index = 0; session_is_ok(session) && index < session->scenario->questions->len; index++) {
-        struct call call = session->calls[index];
+    for (guint index = 0; trial_is_ok(trial) && index < trial->scenario->questions->len; index++) {
+        struct call call = trial->calls[index];
         if (call.receiver->isa == previous)
             continue;
         previous = call.receiver->isa;
         db_search(call.receiver->isa, call.selector);
-        db_lookup(db_class_object(call.receiver->isa),
-                  db_selector_register(session->stage->runtime, "class"));
+        db_lookup(db_class_object(call.receiver->isa), db_selector_register(trial->stage->runtime, "class"));
     }
-    if (session_is_ok(session))
-        db_flush_caches(session->stage->runtime, NULL);
+    if (trial_is_ok(trial))
+        db_flush_caches(trial->stage->runtime, NULL);
 }
 
-static struct experiment fill(const struct scenario *scenario)
+static struct timing fill(const struct scenario *scenario)
 {
-    return (struct experiment){.repetition = REPEAT_REBUILT,
-                               .prepare = prepare_fill,
-                               .region = session_ask,
-                               .check = session_check_answers,
-                               .operations = scenario->questions->len,
-                               .seconds = 0.004};
+    return (struct timing){.repetition = REPEAT_REBUILT,
+                           .prepare = prepare_fill,
+                           .region = trial_ask,
+                           .check = trial_check_answers,
+                           .operations = scenario->questions->len,
+                           .seconds = 0.004};
 }
 
-static void flush(struct session *session)
+static void flush(struct trial *trial)
 {
-    db_flush_caches(session->stage->runtime, session->calls[0].receiver->isa->superclass);
+    db_flush_caches(trial->stage->runtime, trial->calls[0].receiver->isa->superclass);
 }
 
-static void warm_and_flush(struct session *session)
+static void warm_and_flush(struct trial *trial)
 {
-    session_warm(session);
-    flush(session);
+    trial_warm(trial);
+    flush(trial);
 }
 
-static struct experiment flush_or_refill(struct scenario *scenario, size_t subclasses, bool refill)
+static struct timing flush_or_refill(struct scenario *scenario, size_t count, bool refill)
 {
-    scenario_add_family(scenario, subclasses, INHERITED_SELECTORS);
-    return (struct experiment){.repetition = REPEAT_REWOUND,
-                               .runtimes = CLASSES_PER_FLUSH / subclasses,
-                               .prepare = session_launch,
-                               .rewind = refill ? warm_and_flush : session_warm,
-                               .region = refill ? session_ask : flush,
-                               .check = refill ? session_check_answers : session_check_after,
-                               .operations = refill ? scenario->questions->len : 1,
-                               .seconds = 0.004};
+    scenario_add_family(scenario, count, INHERITED_SELECTORS);
+    return (struct timing){.repetition = REPEAT_REWOUND,
+                           .runtimes = CLASSES_PER_FLUSH / count,
+                           .prepare = trial_launch,
+                           .rewind = refill ? warm_and_flush : trial_warm,
+                           .region = refill ? trial_ask : flush,
+                           .check = refill ? trial_check_answers : trial_check_after,
+                           .operations = refill ? scenario->questions->len : 1,
+                           .seconds = 0.004};
 }
 
-static struct experiment design(const struct job *job, const struct trial *trial, struct scenario *scenario)
+static void measure_flush_or_refill(struct job *job)
 {
-    size_t working_set = trial_number(trial, "working_set"), classes = trial_number(trial, "classes");
-    if (!working_set && !classes)
-        return flush_or_refill(scenario, trial_number(trial, "subclasses"), trial_is(trial, "refill"));
-    bool filling = g_str_has_prefix(trial->metric, "fill");
-    do {
-        if (classes)
-            scenario_add_family(scenario, classes, 1);
-        else
-            add_working_set(scenario, working_set);
-    } while (filling && scenario->questions->len < SELECTORS_PER_FILL);
-    return filling ? fill(scenario)
-                   : hit(scenario, trial_text(trial, "order"), entrant_is_uncached(job->entrant));
+    g_autoptr(Scenario) scenario = scenario_new_made_up(job->seed);
+    struct timing timing =
+        flush_or_refill(scenario, axis_number(&subclasses, job->params), job_measures(job, "refill"));
+    scenario_finish(scenario);
+    job_time(job, scenario, timing);
 }
 
-static void measure_cache(struct job *job)
+static void add_cached_classes(struct scenario *scenario, const struct job *job)
 {
-    for (struct trial *trial; (trial = job_next(job));) {
-        g_autoptr(Scenario) scenario = scenario_new_made_up(job->seed);
-        struct experiment experiment = design(job, trial, scenario);
-        scenario_finish(scenario);
-        experiment_run(job, trial, scenario, experiment);
-    }
+    size_t count = axis_number(&classes, job->params);
+    if (!g_str_has_suffix(job->metric, "across_classes"))
+        add_working_set(scenario, axis_number(&working_set, job->params));
+    else if (axis_is(&selector, job->params, "shared"))
+        scenario_add_family(scenario, count, 1);
+    else
+        while (count-- > 0)
+            add_working_set(scenario, 1);
 }
 
-const struct suite cache_suite = {"cache", "a warm hit, filling from empty, flushCaches and the refill",
-                                  plan_cache, measure_cache};
+static void measure_hit_or_fill(struct job *job)
+{
+    g_autoptr(Scenario) scenario = scenario_new_made_up(job->seed);
+    bool filling = g_str_has_prefix(job->metric, "fill");
+    do
+        add_cached_classes(scenario, job);
+    while (filling && scenario->questions->len < SELECTORS_PER_FILL);
+    struct timing timing = filling ? fill(scenario)
+                                   : hit(scenario, axis_word(&send_order, job->params),
+                                         !contender_can(job->contender, CAN_CACHE));
+    scenario_finish(scenario);
+    job_time(job, scenario, timing);
+}
+
+static const struct metric metrics[] = {
+    {.name = "hit",
+     .unit = "ns",
+     .title = "Cache hit",
+     .quantity = "Time per lookup",
+     .explanation = "A lookup whose answer is cached. A step up is where the working set outgrows a "
+                    "processor cache or the branch predictor.",
+     .axes = {&working_set, &send_order},
+     .is_wanted = is_wanted,
+     .measure = measure_hit_or_fill},
+    {.name = "fill",
+     .unit = "ns",
+     .title = "Cache fill",
+     .quantity = "Time per selector",
+     .explanation = "One lookup of each selector, starting from an empty cache. A rising line is the cost of "
+                    "growing the table.",
+     .axes = {&working_set},
+     .needs = CAN_USE_LIBRARY,
+     .is_wanted = is_wanted,
+     .measure = measure_hit_or_fill},
+    {.name = "hit_across_classes",
+     .unit = "ns",
+     .title = "Cache hit across classes",
+     .quantity = "Time per lookup",
+     .explanation = "A cached lookup while many classes are in use. A step up is where their tables outgrow "
+                    "a processor cache.",
+     .axes = {&classes, &selector},
+     .needs = CAN_USE_LIBRARY,
+     .is_wanted = is_wanted_across_classes,
+     .measure = measure_hit_or_fill},
+    {.name = "fill_across_classes",
+     .unit = "ns",
+     .title = "Cache fill across classes",
+     .quantity = "Time per lookup",
+     .explanation =
+         "First lookups while many classes are in use. A flat line has no cliff at any number of classes.",
+     .axes = {&classes, &selector},
+     .needs = CAN_USE_LIBRARY,
+     .is_wanted = is_wanted_across_classes,
+     .measure = measure_hit_or_fill},
+    {.name = "flush",
+     .unit = "ns",
+     .title = "Cache flush",
+     .quantity = "Time per flush",
+     .explanation = "One flush of a class and its subclasses. A rising line visits every subclass. Read it "
+                    "with the refill, since a design can put work off until then.",
+     .axes = {&subclasses},
+     .needs = CAN_USE_LIBRARY,
+     .is_wanted = is_wanted,
+     .measure = measure_flush_or_refill},
+    {.name = "refill",
+     .unit = "ns",
+     .title = "Refill after a flush",
+     .quantity = "Time per lookup",
+     .explanation = "The lookups that follow a flush. A design that forgets less has less to find again.",
+     .axes = {&subclasses},
+     .needs = CAN_USE_LIBRARY,
+     .is_wanted = is_wanted,
+     .measure = measure_flush_or_refill},
+    {0}};
+
+const struct suite cache_suite = {
+    "cache", "What a method cache costs when it hits, when it fills and when it is emptied.",
+    .metrics = {metrics}};

@@ -1,6 +1,6 @@
-#include "suites/launch.h"
-
-#include "harness/suite.h"
+// Whole processes, timed with hyperfine.
+#include "suites/launch/program.h"
+#include "suites/suites.h"
 #include "support/ending.h"
 #include "support/error.h"
 
@@ -8,21 +8,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const struct entrant empty_launch = {
+static const struct contender empty_launch = {
     .name = EMPTY_LAUNCH,
     .summary = "the launched process with no runtime: it starts, lays out the same image and exits",
-    .kind = ENTRANT_LIMIT};
+    .kind = KIND_LIMIT};
 
-static const struct sweep {
-    unsigned fewest, most, factor; // categories
-    const char *runs;              // of which hyperfine's median is one sample
-} sweeps[] = {[MODE_QUICK] = {16, 4096, 16, "5"},
-              [MODE_DEFAULT] = {16, 4096, 4, "9"},
-              [MODE_FULL] = {1, 16384, 4, "21"}};
+static const struct axis category_count = {
+    .name = "categories",
+    .title = "Categories",
+    .points = {"16,256,4096", "16,64,256,1024,4096", "1,4,16,64,256,1024,4096,16384"},
+    .centre = "256",
+    .least = 0,
+    .most = LAUNCH_CATEGORY_LIMIT,
+    .one = "# category",
+    .many = "# categories"};
 
-enum {
-    CENTRE = 256 // categories
-};
+// Of which hyperfine's median is one sample.
+static const char *const launches[MODES] = {"5", "7", "21"};
 
 // Returns the exit status of waitpid(), or -1 if the program could not be started.
 static int run_and_capture(const char *const *arguments, char **output, char **errors, GError **error)
@@ -34,7 +36,7 @@ static int run_and_capture(const char *const *arguments, char **output, char **e
                : -1;
 }
 
-char *hyperfine_version(GError **error)
+static char *hyperfine_version(GError **error)
 {
     g_autofree char *output = NULL, *errors = NULL;
     if (run_and_capture((const char *[]){"hyperfine", "--version", NULL}, &output, &errors, NULL) != 0 ||
@@ -50,52 +52,26 @@ char *hyperfine_version(GError **error)
     return g_strdup(version);
 }
 
-static void plan_entrant(struct plan *plan, const struct entrant *entrant)
+static bool is_wanted(const struct candidate *candidate)
 {
-    const struct sweep *sweep = &sweeps[plan->mode];
-    bool crosses_axes = plan->mode == MODE_FULL || plan->allocators_chosen;
-    bool sweeps_allocators = crosses_axes || plan->entrants_chosen || entrant->kind != ENTRANT_BASELINE;
-    for (unsigned categories = sweep->fewest; categories <= sweep->most; categories *= sweep->factor) {
-        g_autofree char *group = g_strdup_printf("%u", categories);
-        for (const char *const *allocator = plan->allocators; *allocator; allocator++) {
-            if (allocator != plan->allocators && !crosses_axes &&
-                !(sweeps_allocators && categories == CENTRE))
-                continue;
-            plan_job(plan,
-                     (struct job_description){.entrant = entrant, .allocator = *allocator, .group = group});
-            plan_case(plan, "launch", "ns", json_pack("{s:i}", "categories", categories));
-        }
-    }
+    return candidate->is_main_allocator || candidate->mode == MODE_FULL || candidate->allocators_named ||
+           (is_featured(candidate) && is_at_centre(candidate, &category_count));
 }
 
-static void plan_launch(struct plan *plan)
-{
-    bool has_strategy = false;
-    for (const struct entrant *const *entrant = plan->entrants; *entrant; entrant++) {
-        if (entrant_is_strategy(*entrant)) {
-            has_strategy = true;
-            plan_entrant(plan, *entrant);
-        }
-    }
-    if (has_strategy)
-        plan_entrant(plan, &empty_launch);
-    plan_centre(plan, json_pack("{s:i}", "categories", CENTRE));
-}
-
-static bool succeeds(struct trial *trial, const char *name, const char *const *arguments, char **output)
+static bool succeeds(struct reading *reading, const char *name, const char *const *arguments, char **output)
 {
     g_autofree char *errors = NULL;
     g_autoptr(GError) error = NULL;
     int status = run_and_capture(arguments, output, &errors, &error);
     g_autofree char *ending = error ? g_strdup(error->message) : describe_ending(status, errors);
     if (!error && WIFEXITED(status) && WEXITSTATUS(status) == LAUNCH_WRONG_ANSWER)
-        trial_wrong_answer(trial, NULL, "%s", g_strchomp(errors));
+        reading_fail(reading, CASE_WRONG_ANSWER, "%s", g_strchomp(errors));
     else if (ending)
-        trial_fail(trial, "%s %s", name, ending);
+        reading_fail(reading, CASE_FAILED, "%s %s", name, ending);
     return !ending;
 }
 
-static void time_launches(struct trial *trial, const char *const *launch, const char *runs)
+static void time_launches(struct reading *reading, const char *const *launch, const char *runs)
 {
     g_autoptr(GString) command = g_string_new(NULL);
     for (const char *const *argument = launch; *argument; argument++) {
@@ -107,13 +83,13 @@ static void time_launches(struct trial *trial, const char *const *launch, const 
     g_autofree char *output = NULL;
     const char *const arguments[] = {"hyperfine",     "--shell=none", "--style=none", "--runs", runs,
                                      "--export-json", path,           command->str,   NULL};
-    if (succeeds(trial, "hyperfine", arguments, &output)) {
+    if (succeeds(reading, "hyperfine", arguments, &output)) {
         g_autoptr(json_t) root = json_load_file(path, 0, NULL);
         double seconds = 0;
         if (json_unpack(root, "{s:[{s:F}]}", "results", "median", &seconds) == 0)
-            trial_sample(trial, seconds * 1e9);
+            reading->value = seconds * 1e9;
         else
-            trial_fail(trial, "hyperfine exported no median");
+            reading_fail(reading, CASE_FAILED, "hyperfine exported no median");
     }
     close(export);
 }
@@ -131,27 +107,43 @@ static void measure_launch(struct job *job)
 {
     g_autofree char *program = bundled_path("dispatchbench-launch");
     g_autofree char *ballast = bundled_path("dispatchbench-launch-ballast.so");
-    for (struct trial *trial; (trial = job_next(job));) {
-        g_autofree char *categories = g_strdup_printf("%zu", trial_number(trial, "categories"));
-        const char *const launch[] = {program,
-                                      job->entrant->library ? "plug-in" : job->entrant->name,
-                                      job->entrant->library ? job->entrant->library : ballast,
-                                      categories,
-                                      g_getenv("LD_PRELOAD"),
-                                      NULL};
-        g_autofree char *output = NULL;
-        if (!succeeds(trial, "the launched program", launch, &output))
-            continue;
-        guint64 calls = 0;
-        if (!g_ascii_string_to_unsigned(last_line(output), 10, 0, UINT64_MAX, &calls, NULL)) {
-            trial_fail(trial, "the launched program exited before it had finished");
-            continue;
-        }
-        trial_count(trial, "allocator_calls", calls);
-        time_launches(trial, launch, sweeps[job->mode].runs);
+    g_autofree char *categories = g_strdup_printf("%zu", axis_number(&category_count, job->params));
+    const char *const launch[] = {program,
+                                  job->contender->library ? "plug-in" : job->contender->name,
+                                  job->contender->library ? job->contender->library : ballast,
+                                  categories,
+                                  g_getenv("LD_PRELOAD"),
+                                  NULL};
+    g_autofree char *output = NULL;
+    if (!succeeds(&job->reading, "the launched program", launch, &output))
+        return;
+    guint64 calls = 0;
+    if (!g_ascii_string_to_unsigned(last_line(output), 10, 0, UINT64_MAX, &calls, NULL)) {
+        reading_fail(&job->reading, CASE_FAILED, "the launched program exited before it had finished");
+        return;
     }
+    reading_count(&job->reading, "allocator_calls", calls);
+    time_launches(&job->reading, launch, launches[job->mode]);
 }
 
+static const struct metric metrics[] = {
+    {.name = "launch",
+     .unit = "ns",
+     .title = "Launch",
+     .quantity = "Time per process",
+     .explanation =
+         "The gap above the empty launch is the cost of the classes, the categories and the first sends.",
+     .axes = {&category_count},
+     .needs = CAN_USE_LIBRARY,
+     .companion = &empty_launch,
+     .allocators = EVERY_ALLOCATOR,
+     .is_wanted = is_wanted,
+     .measure = measure_launch},
+    {0}};
+
 const struct suite launch_suite = {
-    "launch", "a process that loads classes and categories, sends each selector once and exits", plan_launch,
-    measure_launch};
+    "launch",
+    "A whole process that loads classes and categories, sends each selector once and exits.",
+    {metrics},
+    "hyperfine",
+    hyperfine_version};

@@ -1,59 +1,74 @@
 // The search behind a cache miss: the first one, which prepares lists, and a repeated one.
-#include "harness/candidate.h"
 #include "harness/timing.h"
+#include "suites/suites.h"
 
 #define METHODS_PER_BATCH 8192 // of all the cold classes together
 #define MOST_COPIES 64
 #define SEARCHES 128
-#define MOST_METHODS 262144 // lists times methods, where a full run crosses the axes
+#define MOST_CROSSED_METHODS 262144 // lists times methods, where a full run crosses the axes
+#define METHOD_LIMIT 2097152
+
+static const struct axis lists = {.name = "lists",
+                                  .title = "Method lists",
+                                  .points = {"4,64,1024", "1,4,16,64,256,1024"},
+                                  .centre = "4",
+                                  .least = 1,
+                                  .most = 65536,
+                                  .one = "# list",
+                                  .many = "# lists"};
+
+static const struct axis methods = {.name = "methods",
+                                    .title = "Methods per list",
+                                    .points = {"1,16,256", "1,4,16,64,256,1024"},
+                                    .centre = "16",
+                                    .least = 1,
+                                    .most = 262144,
+                                    .one = "# method per list",
+                                    .many = "# methods per list"};
+
+static const struct axis depth = {.name = "depth",
+                                  .title = "Depth of the hierarchy",
+                                  .points = {"1,16", "1,4,16"},
+                                  .centre = "1",
+                                  .least = 1,
+                                  .most = 1000,
+                                  .one = "depth #",
+                                  .many = "depth #"};
+
+static const struct axis target_list = {
+    .name = "target",
+    .title = "Where the method is",
+    .points = {"base,newest,absent"},
+    .centre = "base",
+    .crossed = true,
+    .choices = {{"base", "in the base list"}, {"newest", "in the newest list"}, {"absent", "absent method"}}};
 
 struct shape {
     size_t lists, methods, depth;
 };
 
-static const struct shape centre = {4, 16, 1};
-
-static json_t *shape_params(struct shape shape, const char *target)
+static struct shape shape_of(const json_t *params)
 {
-    return json_pack("{sI sI sI ss}", "lists", NUMBER(shape.lists), "methods", NUMBER(shape.methods), "depth",
-                     NUMBER(shape.depth), "target", target);
+    return (struct shape){axis_number(&lists, params), axis_number(&methods, params),
+                          axis_number(&depth, params)};
 }
 
-static bool is_planned(const struct plan *plan, struct shape shape)
+static size_t method_count(struct shape shape)
 {
-    int axes_moved =
-        (shape.lists != centre.lists) + (shape.methods != centre.methods) + (shape.depth != centre.depth);
-    return plan->mode == MODE_FULL ? shape.lists * shape.methods <= MOST_METHODS : axes_moved <= 1;
+    return (shape.lists + shape.depth - 1) * shape.methods;
 }
 
-static void plan_shape(struct plan *plan, struct shape shape, bool every_target)
+static bool fits(const json_t *params)
 {
-    static const char *const targets[] = {"base", "newest", "absent"};
-    for (size_t index = 0; is_planned(plan, shape) && index < (every_target ? 3 : 1); index++) {
-        plan_case(plan, "first_lookup", "ns", shape_params(shape, targets[index]));
-        plan_case(plan, "search", "ns", shape_params(shape, targets[index]));
-    }
+    return method_count(shape_of(params)) <= METHOD_LIMIT;
 }
 
-static void plan_entrant(struct plan *plan, const struct entrant *entrant)
+static bool is_wanted(const struct candidate *candidate)
 {
-    bool quick = plan->mode == MODE_QUICK;
-    struct axis lists = axis_of(plan, quick ? centre.lists : 1, 1024);
-    struct axis methods = axis_of(plan, 1, quick ? 256 : 1024), depths = axis_of(plan, 1, 16);
-    plan_job(plan, (struct job_description){.entrant = entrant});
-    for (const size_t *list = lists.points; *list; list++)
-        for (const size_t *method = methods.points; *method; method++)
-            for (const size_t *depth = depths.points; *depth; depth++)
-                plan_shape(plan, (struct shape){*list, *method, *depth},
-                           entrant_plays_variants(plan, entrant));
-}
-
-static void plan_lookup(struct plan *plan)
-{
-    plan_centre(plan, shape_params(centre, "base"));
-    for (const struct entrant *const *entrant = plan->entrants; *entrant; entrant++)
-        if (entrant_is_strategy(*entrant))
-            plan_entrant(plan, *entrant);
+    struct shape shape = shape_of(candidate->params);
+    return (plays_variants(candidate) || is_at_centre(candidate, &target_list)) &&
+           (is_within(candidate, &lists, MOST_CROSSED_METHODS / shape.methods) ||
+            is_at_centre(candidate, &methods));
 }
 
 // A class with the lists, and below it `depth` - 1 subclasses with one list each. The last one is asked for
@@ -77,63 +92,84 @@ static void add_chain(struct scenario *scenario, struct shape shape, const char 
     }
 }
 
-static struct experiment first_lookup(struct scenario *scenario, struct shape shape, const char *target)
+static struct timing first_lookup(struct scenario *scenario, struct shape shape, const char *target)
 {
-    size_t methods = (shape.lists + shape.depth - 1) * shape.methods;
-    size_t copies = CLAMP(METHODS_PER_BATCH / methods, 1, MOST_COPIES);
+    size_t copies = CLAMP(METHODS_PER_BATCH / method_count(shape), 1, MOST_COPIES);
     for (size_t copy = 0; copy < copies; copy++)
         add_chain(scenario, shape, target, 1);
-    return (struct experiment){.repetition = REPEAT_REBUILT,
-                               .prepare = session_launch,
-                               .region = session_ask,
-                               .check = session_check_answers,
-                               .operations = copies,
-                               .seconds = 0.003};
+    return (struct timing){.repetition = REPEAT_REBUILT,
+                           .prepare = trial_launch,
+                           .region = trial_ask,
+                           .check = trial_check_answers,
+                           .operations = copies,
+                           .seconds = 0.003};
 }
 
-static void search(struct session *session)
+static void search(struct trial *trial)
 {
-    session->sum = loop_searches(session_whole_order(session));
+    trial->sum = trial->loops->searches(trial->stage, trial_whole_order(trial));
 }
 
-static void prepare_search(struct session *session)
+static void prepare_search(struct trial *trial)
 {
-    session_launch(session);
-    if (session_is_ok(session))
-        search(session);
+    trial_launch(trial);
+    if (trial_is_ok(trial))
+        search(trial);
 }
 
-static void check_search(struct session *session)
+static void check_search(struct trial *trial)
 {
-    session_check_sum(session, scenario_sum(session->scenario, 0, SEARCHES, BEFORE_CHANGES));
+    trial_check_sum(trial, scenario_sum(trial->scenario, 0, SEARCHES, SUM_OF_ADDRESSES), SUM_OF_ADDRESSES);
 }
 
-static struct experiment repeated_search(struct scenario *scenario, struct shape shape, const char *target)
+static struct timing repeated_search(struct scenario *scenario, struct shape shape, const char *target)
 {
     add_chain(scenario, shape, target, SEARCHES);
     for (size_t index = 0; index < SEARCHES; index++)
         scenario_send(scenario, scenario_pick(scenario, scenario->questions->len));
-    return (struct experiment){.repetition = REPEAT_AS_IT_IS,
-                               .prepare = prepare_search,
-                               .region = search,
-                               .check = check_search,
-                               .operations = SEARCHES,
-                               .seconds = 0.001};
+    return (struct timing){.repetition = REPEAT_AS_IT_IS,
+                           .prepare = prepare_search,
+                           .region = search,
+                           .check = check_search,
+                           .operations = SEARCHES,
+                           .seconds = 0.001};
 }
 
-static void measure_lookup(struct job *job)
+static void measure(struct job *job)
 {
-    for (struct trial *trial; (trial = job_next(job));) {
-        struct shape shape = {trial_number(trial, "lists"), trial_number(trial, "methods"),
-                              trial_number(trial, "depth")};
-        const char *target = trial_text(trial, "target");
-        g_autoptr(Scenario) scenario = scenario_new_made_up(job->seed);
-        struct experiment experiment = trial_is(trial, "search") ? repeated_search(scenario, shape, target)
-                                                                 : first_lookup(scenario, shape, target);
-        scenario_finish(scenario);
-        experiment_run(job, trial, scenario, experiment);
-    }
+    g_autoptr(Scenario) scenario = scenario_new_made_up(job->seed);
+    struct timing timing = (job_measures(job, "search") ? repeated_search : first_lookup)(
+        scenario, shape_of(job->params), axis_word(&target_list, job->params));
+    scenario_finish(scenario);
+    job_time(job, scenario, timing);
 }
 
-const struct suite lookup_suite = {"lookup", "a first lookup, and a repeated search with no cache",
-                                   plan_lookup, measure_lookup};
+static const struct metric metrics[] = {
+    {.name = "first_lookup",
+     .unit = "ns",
+     .title = "First lookup",
+     .quantity = "Time per lookup",
+     .explanation = "The first lookup in a class, which pays for sorting or indexing its lists. A rising "
+                    "line is preparation that grows with the class.",
+     .axes = {&lists, &methods, &depth, &target_list},
+     .fits = fits,
+     .limit = G_STRINGIFY(METHOD_LIMIT) " methods in all",
+     .needs = CAN_USE_LIBRARY,
+     .is_wanted = is_wanted,
+     .measure = measure},
+    {.name = "search",
+     .unit = "ns",
+     .title = "Uncached search",
+     .quantity = "Time per lookup",
+     .explanation = "A repeated search of prepared lists. A flat line does not depend on the parameter; "
+                    "where two lines cross, one design overtakes the other.",
+     .axes = {&lists, &methods, &depth, &target_list},
+     .fits = fits,
+     .limit = G_STRINGIFY(METHOD_LIMIT) " methods in all",
+     .needs = CAN_USE_LIBRARY,
+     .is_wanted = is_wanted,
+     .measure = measure},
+    {0}};
+
+const struct suite lookup_suite = {"lookup", "Finding a method in a class's lists, with no cache to help.",
+                                   .metrics = {metrics}};

@@ -1,56 +1,28 @@
 // The rest of a runtime's work: changing methods, +load, +initialize and associated objects.
 #include "suites/mutate.h"
 
-#include "harness/candidate.h"
-#include "harness/timing.h"
-
-#define CENTRE 1024
 #define OTHER_METHODS 8 // of each class that has +load or +initialize
 
-static void plan_sweep(struct plan *plan, const struct entrant *entrant, const char *metric,
-                       const char *param)
+const struct axis mutated_classes = {.name = "classes",
+                                     .title = "Classes",
+                                     .points = MUTATE_POINTS,
+                                     .centre = "1024",
+                                     .least = 1,
+                                     .most = MUTATE_LIMIT,
+                                     .one = "# class",
+                                     .many = "# classes"};
+
+// A real runtime's tables grow with classes times selectors.
+bool plays_mutate_point(const struct candidate *candidate, const struct axis *axis)
 {
-    size_t most = plan->mode == MODE_FULL ? 16384 : plan->mode == MODE_DEFAULT ? 4096 : CENTRE;
-    if (entrant->kind == ENTRANT_RUNTIME) // their tables grow with classes times selectors
-        most = MAX(CENTRE, most / 4);
-    struct axis counts =
-        entrant_is_featured(plan, entrant) ? axis_of(plan, FAMILIES, most) : (struct axis){{CENTRE}};
-    for (const size_t *count = counts.points; *count; count++)
-        plan_case(plan, metric, "ns", json_pack("{sI}", param, NUMBER(*count)));
+    if (candidate->contender->kind == KIND_RUNTIME)
+        return is_within(candidate, axis, candidate->mode == MODE_FULL ? 4096 : 1024);
+    return is_featured(candidate) || is_at_centre(candidate, axis);
 }
 
-static void plan_entrant(struct plan *plan, const struct entrant *entrant)
+bool plays_mutated_classes(const struct candidate *candidate)
 {
-    bool swizzles = entrant_has(entrant, "method_exchangeImplementations");
-    plan_job(plan, (struct job_description){.entrant = entrant});
-    if (entrant_has(entrant, "class_addMethod"))
-        plan_sweep(plan, entrant, "add_method", "classes");
-    if (swizzles)
-        plan_sweep(plan, entrant, "swizzle", "classes");
-    plan_sweep(plan, entrant, "load", "classes");
-    plan_sweep(plan, entrant, "initialize", "classes");
-    if (entrant_has(entrant, "objc_setAssociatedObject") && entrant_is_featured(plan, entrant)) {
-        plan_sweep(plan, entrant, "associate_set", "objects");
-        plan_sweep(plan, entrant, "associate_get", "objects");
-        plan_sweep(plan, entrant, "associate_destroy", "objects");
-    }
-    // GCC's exchange does not reach a subclass that has its own copy of the table, as some in a real program
-    // do.
-    if (!swizzles || entrant_is_gcc(entrant) || !entrant_plays_variants(plan, entrant))
-        return;
-    for (const struct workload *const *workload = plan->workloads; *workload; workload++) {
-        plan_job(plan, (struct job_description){.entrant = entrant, .workload = *workload});
-        plan_case(plan, "sends_alone", "ns", NULL);
-        plan_case(plan, "swizzle_and_sends", "ns", NULL);
-    }
-}
-
-static void plan_mutate(struct plan *plan)
-{
-    plan_centre(plan, json_pack("{si si}", "classes", CENTRE, "objects", CENTRE));
-    for (const struct entrant *const *entrant = plan->entrants; *entrant; entrant++)
-        if ((*entrant)->kind != ENTRANT_LIMIT)
-            plan_entrant(plan, *entrant);
+    return plays_mutate_point(candidate, &mutated_classes);
 }
 
 // A class with the class method, which it is asked for.
@@ -64,59 +36,64 @@ static void add_class_with(struct scenario *scenario, const char *class_method)
 }
 
 // The bodies are empty, so only the observer can see that each one ran.
-static void check_each_ran(struct session *session, enum db_event_kind kind)
+static void check_each_ran(struct trial *trial, enum db_event_kind kind)
 {
-    uint64_t calls = session->events.events[kind], classes = session->scenario->questions->len;
-    if (session->counting && calls < classes)
-        session_fail(session, "it ran for only %" G_GUINT64_FORMAT " of the classes", calls);
-    session_check_after(session);
+    uint64_t calls = trial->events.events[kind], classes = trial->scenario->questions->len;
+    if (trial->counting && calls < classes)
+        trial_fail(trial, "it ran for only %" G_GUINT64_FORMAT " of the classes", calls);
+    trial_check_after(trial);
 }
 
-static void check_load(struct session *session)
+static void check_load(struct trial *trial)
 {
-    session_bind(session);
-    check_each_ran(session, DB_EVENT_LOAD);
+    trial_bind(trial);
+    check_each_ran(trial, DB_EVENT_LOAD);
 }
 
-static void check_initialize(struct session *session)
+static void check_initialize(struct trial *trial)
 {
-    check_each_ran(session, DB_EVENT_INITIALIZE);
+    check_each_ran(trial, DB_EVENT_INITIALIZE);
 }
 
-static void measure_class_hook(const struct job *job, struct trial *trial)
+static void measure_class_hook(struct job *job)
 {
-    bool load = trial_is(trial, "load");
-    size_t classes = trial_number(trial, "classes");
+    bool load = job_measures(job, "load");
+    size_t classes = axis_number(&mutated_classes, job->params);
     g_autoptr(Scenario) scenario = scenario_new_made_up(job->seed);
     if (load)
         scenario_add_image(scenario);
     for (size_t index = 0; index < classes; index++)
-        add_class_with(scenario, trial->metric);
+        add_class_with(scenario, job->metric);
     scenario_finish(scenario);
-    experiment_run(job, trial, scenario,
-                   (struct experiment){.repetition = REPEAT_FORKED,
-                                       .prepare = load ? session_load_launch_images : session_launch,
-                                       .region = load ? session_load_changes : session_ask,
-                                       .check = load ? check_load : check_initialize,
-                                       .operations = classes,
-                                       .seconds = 0.008});
+    job_time(job, scenario,
+             (struct timing){.repetition = REPEAT_FORKED,
+                             .prepare = load ? trial_load_launch_images : trial_launch,
+                             .region = load ? trial_load_changes : trial_ask,
+                             .check = load ? check_load : check_initialize,
+                             .operations = classes,
+                             .seconds = 0.008});
 }
 
-static void measure_mutate(struct job *job)
-{
-    for (struct trial *trial; (trial = job_next(job));) {
-        if (job->workload)
-            measure_swizzle_and_sends(job, trial);
-        else if (trial_is(trial, "add_method"))
-            measure_add_method(job, trial);
-        else if (trial_is(trial, "swizzle"))
-            measure_swizzle(job, trial);
-        else if (trial_number(trial, "objects"))
-            measure_association(job, trial);
-        else
-            measure_class_hook(job, trial);
-    }
-}
+static const struct metric metrics[] = {
+    {.name = "load",
+     .unit = "ns",
+     .title = "+load",
+     .quantity = "Time per class",
+     .explanation = "Loading classes that have +load methods. A flat line scales well.",
+     .axes = {&mutated_classes},
+     .needs = CAN_LOAD,
+     .is_wanted = plays_mutated_classes,
+     .measure = measure_class_hook},
+    {.name = "initialize",
+     .unit = "ns",
+     .title = "+initialize",
+     .quantity = "Time per class",
+     .explanation = "The first message to a class, which runs its +initialize. A flat line scales well.",
+     .axes = {&mutated_classes},
+     .needs = CAN_LOAD,
+     .is_wanted = plays_mutated_classes,
+     .measure = measure_class_hook},
+    {0}};
 
-const struct suite mutate_suite = {"mutate", "add method, swizzle, +load, +initialize and associated objects",
-                                   plan_mutate, measure_mutate};
+const struct suite mutate_suite = {"mutate", "Changing classes and objects while the program runs.",
+                                   .metrics = {method_metrics, metrics, association_metrics}};

@@ -1,12 +1,18 @@
-// The cases of the `mutate` suite. Each takes the trial from its scenario to its sample.
+// What the files of the `mutate` suite share.
 #pragma once
 
-#include "harness/suite.h"
+#include "harness/timing.h"
+#include "suites/suites.h"
 
-// Methods are added and swizzled once in each of so many families of classes.
-#define FAMILIES 64
+#define MUTATE_POINTS                                                                                        \
+    {                                                                                                        \
+        "64,1024", "64,256,1024,4096", "64,256,1024,4096,16384"                                              \
+    }
+#define MUTATE_LIMIT 262144
 
-void measure_add_method(const struct job *job, struct trial *trial);
-void measure_swizzle(const struct job *job, struct trial *trial);
-void measure_swizzle_and_sends(const struct job *job, struct trial *trial); // or the sends alone
-void measure_association(const struct job *job, struct trial *trial);
+extern const struct axis mutated_classes;
+extern const struct metric method_metrics[], association_metrics[];
+
+// Whether a contender plays that point of one of the suite's axes.
+bool plays_mutate_point(const struct candidate *candidate, const struct axis *axis);
+bool plays_mutated_classes(const struct candidate *candidate);

@@ -1,122 +1,161 @@
 // Associated objects: each owner gets one retained value. GCC's runtime has none.
-#include "harness/candidate.h"
-#include "harness/timing.h"
 #include "suites/mutate.h"
+
+static const struct axis objects = {.name = "objects",
+                                    .title = "Objects",
+                                    .points = MUTATE_POINTS,
+                                    .centre = "1024",
+                                    .least = 1,
+                                    .most = MUTATE_LIMIT,
+                                    .one = "# object",
+                                    .many = "# objects"};
 
 static const char key;
 
-// The session's handles are the owners, and then the one value that they share.
-static size_t owner_count(const struct session *session)
+// The trial's handles are the owners, and then the one value that they share.
+static size_t owner_count(const struct trial *trial)
 {
-    return *(const size_t *)session->context;
+    return *(const size_t *)trial->context;
 }
 
-static db_object *value_of(const struct session *session)
+static db_object *value_of(const struct trial *trial)
 {
-    return session->handles->pdata[owner_count(session)];
+    return trial->handles->pdata[owner_count(trial)];
 }
 
-static db_object *create_object(struct session *session)
+static db_object *create_object(struct trial *trial)
 {
-    struct stage *stage = session->stage;
-    db_object *object = stage->operations->create_object(stage, session->calls[0].receiver->isa);
+    struct stage *stage = trial->stage;
+    db_object *object = stage->operations->create_object(stage, trial->calls[0].receiver->isa);
     if (!object)
-        session_fail(session, "%s", db_status_text(DB_NO_MEMORY));
+        trial_fail(trial, "%s", db_status_text(DB_NO_MEMORY));
     return object;
 }
 
-static void prepare(struct session *session)
+static void prepare(struct trial *trial)
 {
-    session_launch_warm(session);
-    g_ptr_array_set_size(session->handles, (gint)owner_count(session));
-    if (session_is_ok(session) && !session->stage->operations->create_object)
-        session_fail(session, "it lacks an entry point that associated objects need");
-    if (session_is_ok(session))
-        g_ptr_array_add(session->handles, create_object(session));
+    trial_launch_warm(trial);
+    g_ptr_array_set_size(trial->handles, (gint)owner_count(trial));
+    if (trial_is_ok(trial))
+        g_ptr_array_add(trial->handles, create_object(trial));
 }
 
-static void destroy(struct session *session)
+static void destroy(struct trial *trial)
 {
-    for (size_t index = 0; index < owner_count(session); index++) {
-        session->stage->operations->destroy_object(session->stage, session->handles->pdata[index]);
-        session->handles->pdata[index] = NULL;
+    for (size_t index = 0; index < owner_count(trial); index++) {
+        trial->stage->operations->destroy_object(trial->stage, trial->handles->pdata[index]);
+        trial->handles->pdata[index] = NULL;
     }
 }
 
-static void renew(struct session *session)
+static void renew(struct trial *trial)
 {
-    destroy(session);
-    for (size_t index = 0; index < owner_count(session); index++)
-        session->handles->pdata[index] = create_object(session);
+    destroy(trial);
+    for (size_t index = 0; index < owner_count(trial); index++)
+        trial->handles->pdata[index] = create_object(trial);
 }
 
-static void set(struct session *session)
+static void set(struct trial *trial)
 {
-    db_object *value = value_of(session);
-    for (size_t index = 0; index < owner_count(session); index++)
-        if (!session->stage->operations->associate(session->stage, session->handles->pdata[index], &key,
-                                                   value))
-            session_fail(session, "cannot set an associated object");
+    db_object *value = value_of(trial);
+    for (size_t index = 0; index < owner_count(trial); index++)
+        if (!trial->stage->operations->associate(trial->stage, trial->handles->pdata[index], &key, value))
+            trial_fail(trial, "cannot set an associated object");
 }
 
-static void get(struct session *session)
+static void get(struct trial *trial)
 {
-    session->sum = 0;
-    for (size_t index = 0; index < owner_count(session); index++)
-        session->sum += (uintptr_t)session->stage->operations->associated(
-            session->stage, session->handles->pdata[index], &key);
+    trial->sum = 0;
+    for (size_t index = 0; index < owner_count(trial); index++)
+        trial->sum +=
+            (uintptr_t)trial->stage->operations->associated(trial->stage, trial->handles->pdata[index], &key);
 }
 
-static void renew_and_set(struct session *session)
+static void renew_and_set(struct trial *trial)
 {
-    renew(session);
-    set(session);
+    renew(trial);
+    set(trial);
 }
 
-static void prepare_to_get(struct session *session)
+static void prepare_to_get(struct trial *trial)
 {
-    prepare(session);
-    if (session_is_ok(session))
-        renew_and_set(session);
+    prepare(trial);
+    if (trial_is_ok(trial))
+        renew_and_set(trial);
 }
 
-static void release_value(struct session *session)
+static void release_value(struct trial *trial)
 {
-    session->stage->operations->destroy_object(session->stage, value_of(session));
+    trial->stage->operations->destroy_object(trial->stage, value_of(trial));
 }
 
-static void check_and_release(struct session *session)
+static void check_and_release(struct trial *trial)
 {
-    get(session);
-    session_check_sum(session, (uintptr_t)value_of(session) * owner_count(session));
-    destroy(session);
-    release_value(session);
+    get(trial);
+    trial_check_sum(trial, (uintptr_t)value_of(trial) * owner_count(trial), SUM_OF_ADDRESSES);
+    destroy(trial);
+    release_value(trial);
 }
 
-void measure_association(const struct job *job, struct trial *trial)
+static bool is_wanted(const struct candidate *candidate)
 {
-    size_t owners = trial_number(trial, "objects");
+    return is_featured(candidate) && plays_mutate_point(candidate, &objects);
+}
+
+static void measure(struct job *job)
+{
+    size_t owners = axis_number(&objects, job->params);
     g_autoptr(Scenario) scenario = scenario_new_made_up(job->seed);
     scenario_add_family(scenario, 1, 1);
     scenario_finish(scenario);
 
-    struct experiment experiment = {.repetition = REPEAT_REWOUND,
-                                    .prepare = prepare,
-                                    .rewind = renew,
-                                    .region = set,
-                                    .check = check_and_release};
-    if (trial_is(trial, "associate_get")) {
-        experiment = (struct experiment){.repetition = REPEAT_AS_IT_IS,
-                                         .prepare = prepare_to_get,
-                                         .region = get,
-                                         .check = check_and_release};
-    } else if (trial_is(trial, "associate_destroy")) {
-        experiment.rewind = renew_and_set;
-        experiment.region = destroy;
-        experiment.check = release_value;
+    struct timing timing = {.repetition = REPEAT_REWOUND,
+                            .prepare = prepare,
+                            .rewind = renew,
+                            .region = set,
+                            .check = check_and_release};
+    if (job_measures(job, "associate_get")) {
+        timing = (struct timing){.repetition = REPEAT_AS_IT_IS,
+                                 .prepare = prepare_to_get,
+                                 .region = get,
+                                 .check = check_and_release};
+    } else if (job_measures(job, "associate_destroy")) {
+        timing.rewind = renew_and_set;
+        timing.region = destroy;
+        timing.check = release_value;
     }
-    experiment.context = &owners;
-    experiment.operations = owners;
-    experiment.seconds = 0.002;
-    experiment_run(job, trial, scenario, experiment);
+    timing.context = &owners;
+    timing.operations = owners;
+    timing.seconds = 0.002;
+    job_time(job, scenario, timing);
 }
+
+const struct metric association_metrics[] = {
+    {.name = "associate_set",
+     .unit = "ns",
+     .title = "Set an associated object",
+     .quantity = "Time per object",
+     .explanation = "A rise with the number of objects is the table outgrowing the processor's caches.",
+     .axes = {&objects},
+     .needs = CAN_ASSOCIATE,
+     .is_wanted = is_wanted,
+     .measure = measure},
+    {.name = "associate_get",
+     .unit = "ns",
+     .title = "Get an associated object",
+     .quantity = "Time per object",
+     .explanation = "This is what reading a category's property costs.",
+     .axes = {&objects},
+     .needs = CAN_ASSOCIATE,
+     .is_wanted = is_wanted,
+     .measure = measure},
+    {.name = "associate_destroy",
+     .unit = "ns",
+     .title = "Destroy an object's associations",
+     .quantity = "Time per object",
+     .explanation = "This is added to the destruction of every object that has associations.",
+     .axes = {&objects},
+     .needs = CAN_ASSOCIATE,
+     .is_wanted = is_wanted,
+     .measure = measure},
+    {0}};

@@ -22,3 +22,14 @@ bool options_parse(int *argc, char ***argv, const char *operands, const char *su
     }
     return true;
 }
+
+const char *option_split_setting(const char *option, const char *text, char **name, GError **error)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || !equals[1] || !g_utf8_validate(text, -1, NULL)) {
+        bad_input(error, "--%s takes NAME=VALUE,VALUE..., not '%s'", option, text);
+        return NULL;
+    }
+    *name = g_strndup(text, (size_t)(equals - text));
+    return equals + 1;
+}

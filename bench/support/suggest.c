@@ -1,6 +1,6 @@
 #include "support/suggest.h"
 
-#include <glib.h>
+#include "support/error.h"
 
 // Names are compared by this many bytes at most, which bounds the work on absurd input.
 enum {
@@ -35,4 +35,34 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
         suggestion->nearest = candidate;
         suggestion->distance = distance;
     }
+}
+
+bool unknown_name(GError **error, const char *kind, const char *typed, const GPtrArray *known)
+{
+    struct suggestion suggestion = {.typed = typed};
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (size_t index = 0; index < known->len; index++) {
+        suggestion_offer(&suggestion, known->pdata[index]);
+        g_string_append_printf(all, "%s%s", index ? ", " : "", (const char *)known->pdata[index]);
+    }
+    return bad_input(error, "unknown %s '%s'; did you mean '%s'? The choices are %s", kind, typed,
+                     suggestion.nearest, all->str);
+}
+
+bool names_are_known(const char *const *typed, const char *kind, GPtrArray *known, GError **error)
+{
+    for (; typed && *typed; typed++)
+        if (!g_ptr_array_find_with_equal_func(known, *typed, g_str_equal, NULL))
+            return unknown_name(error, kind, *typed, known);
+    return true;
+}
+
+const char *distinct_name(const char *name, GPtrArray *taken)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autoptr(GString) candidate = g_string_new(valid);
+    for (unsigned number = 2; g_ptr_array_find_with_equal_func(taken, candidate->str, g_str_equal, NULL);
+         number++)
+        g_string_printf(candidate, "%s-%u", valid, number);
+    return g_intern_string(candidate->str);
 }

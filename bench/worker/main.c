@@ -1,18 +1,20 @@
 // dispatchbench-worker: does one request in a fresh process. Allocators, real runtimes and plug-ins are
 // loaded only here, where they cannot harm the run.
+#include "contenders/layout.h"
 #include "contenders/plugin.h"
 #include "harness/steps/check.h"
+#include "harness/thread_check.h"
 #include "harness/timer.h"
-#include "runner/allocators.h"
-#include "runner/job.h"
 #include "runner/protocol.h"
-#include "runner/worker_process.h"
+#include "suites/suites.h"
 #include "support/active_allocator.h"
 #include "support/error.h"
 
 #include <dispatchbench/strategy.h>
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <math.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -55,28 +57,25 @@ static json_t *allocator_version(const char *preload)
 
 static bool describe_runtime(const char *library, GError **error)
 {
-    void *handle = dlopen(library, RTLD_NOW);
-    if (!handle)
-        return failure(error, "%s", dlerror());
-    Dl_info information = {0};
-    const char *const needed[] = {"objc_getClass", "objc_msg_lookup", "__objc_exec_class"};
-    for (size_t index = 0; index < G_N_ELEMENTS(needed); index++)
-        if (!dladdr(dlsym(handle, needed[index]), &information))
-            return failure(error, "%s has no %s, so it does not speak GCC's module ABI", library,
-                           needed[index]);
+    unsigned abilities = real_runtime_abilities(library, error);
+    if (!abilities)
+        return false;
+    Dl_info information = {.dli_fname = library};
+    dladdr(dlsym(dlopen(library, RTLD_NOW | RTLD_NOLOAD), "__objc_exec_class"), &information);
     g_autofree char *path = realpath(information.dli_fname, NULL);
     g_autofree char *file = g_path_get_basename(path ? path : library);
-    send_reply(json_pack("{s:o}", "file", text_to_json(file)));
+    send_reply(json_pack("{so sI}", "file", text_to_json(file), "abilities", (json_int_t)abilities));
     return true;
 }
 
-static bool describe_entrant(const struct entrant *entrant, GError **error)
+static bool describe_contender(const struct contender *contender, GError **error)
 {
-    if (!entrant->strategy)
-        return describe_runtime(entrant->library, error);
-    const char *summary = entrant->strategy->summary;
-    send_reply(json_pack("{s:o, s:o}", "name", text_to_json(entrant->strategy->name), "summary",
-                         text_to_json(summary ? summary : "a plug-in")));
+    const db_strategy *strategy = contender->strategy;
+    if (!strategy)
+        return describe_runtime(contender->library, error);
+    send_reply(json_pack("{so so sI}", "name", text_to_json(strategy->name), "summary",
+                         text_to_json(strategy->summary ? strategy->summary : "a plug-in"), "abilities",
+                         (json_int_t)strategy_abilities(strategy)));
     return true;
 }
 
@@ -85,38 +84,57 @@ static uint64_t request_seed(const json_t *request)
     return (uint64_t)json_integer_value(json_object_get(request, "seed"));
 }
 
-static bool check(const json_t *request, const struct entrant *entrant, GError **error)
+static bool check(const json_t *request, const struct contender *contender, GError **error)
 {
-    g_autoptr(WrongAnswer) wrong = check_strategy(entrant->strategy, request_seed(request));
+    g_autoptr(WrongAnswer) wrong = check_strategy(contender->strategy, request_seed(request));
     const char *evidence = bytes_from_json(json_object_get(request, "evidence"));
     if (wrong && evidence && !workload_write(wrong->workload, evidence, error))
         return false;
-    send_reply(wrong ? failure_to_json(CASE_WRONG_ANSWER, wrong->message, (const char *const *)wrong->steps)
-                     : json_object());
+    if (wrong) {
+        send_reply(failure_to_json(CASE_WRONG_ANSWER, wrong->message, (const char *const *)wrong->steps));
+        return true;
+    }
+    struct reading reading = check_on_threads(contender, request_seed(request));
+    g_autofree char *message = g_strconcat("on several threads, ", reading.message, NULL);
+    send_reply(reading.status == CASE_OK ? json_object() : failure_to_json(reading.status, message, NULL));
     return true;
 }
 
-static bool measure(const json_t *request, const struct entrant *entrant, GError **error)
+static json_t *reading_to_json(const struct job *job)
+{
+    const struct reading *reading = &job->reading;
+    if (reading->status != CASE_OK)
+        return failure_to_json(reading->status, reading->message, (const char *const *)job->steps);
+    json_t *counts = json_object();
+    for (size_t index = 0; job->wants_counts && index < reading->count_count; index++)
+        json_object_set_new(counts, reading->counts[index].name,
+                            json_integer((json_int_t)reading->counts[index].value));
+    // JSON can hold -1, which fails the case too.
+    return json_pack("{sf so}", "sample", isfinite(reading->value) ? reading->value : -1, "counts", counts);
+}
+
+static bool measure(const json_t *request, const struct contender *contender, GError **error)
 {
     g_autoptr(Workload) workload = NULL;
     if (json_is_true(json_object_get(request, "workload")) &&
         !(workload = workload_map(WORKLOAD_DESCRIPTOR, error)))
         return false;
-    const char *name = text_at(request, "suite");
-    const struct suite *suite = strcmp(name, "audit") == 0 ? &audit_suite : suite_named(name, error);
-    if (!suite)
-        return false;
-    unsigned round = (unsigned)json_integer_value(json_object_get(request, "round"));
-    struct job job = {.mode = (enum run_mode)json_integer_value(json_object_get(request, "mode")),
-                      .seed = request_seed(request),
-                      .round = round,
-                      .wants_counts = round == 0,
-                      .entrant = entrant->name ? entrant : NULL,
-                      .allocator = text_at(request, "allocator"),
-                      .workload = workload,
-                      .group = text_at(request, "group")};
-    timer_start();
-    job_measure(suite, job, json_object_get(request, "trials"));
+    const struct suite *suite = suite_named(text_at(request, "suite"));
+    const json_t *cases = json_object_get(request, "cases");
+    layout_choose(request_seed(request) << 1 | 1); // never the plain one
+    for (size_t index = 0; index < json_array_size(cases); index++) {
+        struct job job = {.mode = (enum run_mode)json_integer_value(json_object_get(request, "mode")),
+                          .seed = request_seed(request),
+                          .wants_counts = json_is_true(json_object_get(request, "counts")),
+                          .contender = contender,
+                          .workload = workload,
+                          .metric = text_at(json_array_get(cases, index), "metric"),
+                          .params = json_object_get(json_array_get(cases, index), "params")};
+        send_reply(json_object());
+        suite_metric_named(suite, job.metric)->measure(&job);
+        send_reply(reading_to_json(&job));
+        g_strfreev(job.steps);
+    }
     return true;
 }
 
@@ -130,14 +148,16 @@ static bool serve(const json_t *request, GError **error)
         send_reply(json_pack("{s:o}", "version", allocator_version(preload)));
         return true;
     }
-    struct entrant entrant = entrant_from_json(json_object_get(request, "entrant"));
-    if (entrant.kind == ENTRANT_PLUGIN && !(entrant.strategy = plugin_open(entrant.library, error)))
+    struct contender contender = contender_from_json(json_object_get(request, "contender"));
+    if (contender.kind == KIND_PLUGIN && !(contender.strategy = plugin_open(contender.library, error)))
         return false;
-    if (entrant.name && entrant_is_strategy(&entrant) && !entrant.strategy)
-        entrant.strategy = db_strategy_named(entrant.name);
-    if (strcmp(task, "entrant") == 0)
-        return describe_entrant(&entrant, error);
-    return strcmp(task, "check") == 0 ? check(request, &entrant, error) : measure(request, &entrant, error);
+    if (contender.kind != KIND_PLUGIN && contender_can(&contender, CAN_USE_LIBRARY))
+        contender.strategy = db_strategy_named(contender.name);
+    if (strcmp(task, "contender") == 0)
+        return describe_contender(&contender, error);
+    timer_start();
+    return strcmp(task, "check") == 0 ? check(request, &contender, error)
+                                      : measure(request, &contender, error);
 }
 
 static void kill_group(G_GNUC_UNUSED int number)
@@ -155,6 +175,16 @@ static void volunteer_for_out_of_memory(void)
     }
 }
 
+// They would otherwise follow the stack's limit, which the runner raises to move the libraries.
+static void keep_thread_stacks_small(void)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 8 << 20);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
 int main(void)
 {
     FILE *file = fdopen(REQUEST_DESCRIPTOR, "r");
@@ -166,13 +196,14 @@ int main(void)
     fclose(file);
     signal(SIGHUP, kill_group); // sent when the main process dies
     volunteer_for_out_of_memory();
+    keep_thread_stacks_small();
 
     g_autoptr(GError) error = NULL;
     if (!serve(request, &error))
         send_reply(json_pack("{s:o}", "refusal", text_to_json(error->message)));
     // A real runtime cannot be torn down, so neither its exit handlers nor a leak check have anything to
     // tell.
-    if (entrant_from_json(json_object_get(request, "entrant")).kind == ENTRANT_RUNTIME)
+    if (contender_from_json(json_object_get(request, "contender")).kind == KIND_RUNTIME)
         _exit(STATUS_SUCCESS);
     return STATUS_SUCCESS;
 }

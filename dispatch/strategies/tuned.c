@@ -22,8 +22,8 @@ static void flush_small_caches(db_runtime *runtime, uint32_t old_number_limit)
 static bool register_references(db_runtime *runtime, db_selector *references, size_t count, size_t expected)
 {
     uint32_t old_number_limit = selectors_of(runtime)->number_limit;
-    size_t done =
-        register_names(db_runtime_heap(runtime), selectors_of(runtime), references, count, expected);
+    size_t done = register_names(db_runtime_heap(runtime), selectors_of(runtime), references, count, expected,
+                                 db_hash_seed(runtime));
     flush_small_caches(runtime, old_number_limit);
     for (size_t index = 0; done < count && index < done; index++)
         references[index] = (db_selector)selector_name(runtime, references[index]);

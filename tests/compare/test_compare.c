@@ -192,7 +192,7 @@ TEST(each_machine_has_its_own_drift)
         old->machine = new->machine = second ? "machine 2" : "machine 1";
         for (size_t round = 0; second && round < new->samples->len; round++)
             g_array_index(new->samples, double, round) *= 1.5;
-        if (strcmp(result_strategy_kind(runs[0], old->strategy), "limit") == 0) // so no point has its own
+        if (result_strategy_kind(runs[0], old->strategy) == KIND_LIMIT) // so no point has its own
             old->suite = new->suite = "elsewhere";
     }
     expect(DISPATCHBENCH("compare", save("old.json", runs[0]), save("new.json", runs[1])), 0, "25 unchanged");

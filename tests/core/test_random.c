@@ -337,6 +337,7 @@ static void take_step(void)
 static void run_seed(uint64_t seed, struct db_runtime_options options)
 {
     db_status status;
+    options.hash_seed = seed / 2 * UINT64_C(0xD1342543DE82EF95);
     RETRY(status, world_try_restart(options));
     assert_ok(status);
     memset(&model, 0, sizeof model);

@@ -14,7 +14,7 @@ TEST(a_version_1_file_opens)
     g_autoptr(Result) result = result_read(VERSION_1, NULL);
     assert_non_null(result);
     assert_string_equal(result_context_text(result, "cpu"), "Example CPU");
-    assert_string_equal(result_strategy_kind(result, "objfw"), "runtime");
+    assert_int_equal(result_strategy_kind(result, "objfw"), KIND_RUNTIME);
     assert_string_equal(result_workload_digest(result, "textedit"), "0123456789abcdef");
     assert_true(case_samples(result_case_at(result, 0))[1] == 1.81);
 

@@ -1,5 +1,6 @@
 add_cmocka_test(run SOURCES test_run.c runs.c LIBRARIES test-support)
 add_cmocka_test(run-failures SOURCES test_failures.c runs.c LIBRARIES test-support)
+add_cmocka_test(sweeps SOURCES test_sweeps.c runs.c LIBRARIES test-support)
 add_cmocka_test(run-parts SOURCES test_parts.c LIBRARIES test-support)
 string(REPLACE "," " " sanitizers "${DISPATCHBENCH_SANITIZE}")
 target_compile_definitions(test-run PRIVATE "SANITIZED=$<BOOL:${sanitizers}>")
@@ -14,3 +15,7 @@ foreach(plugin example-plugin faulty-plugin stand-in-allocator)
 endforeach()
 add_dependencies(test-run example-plugin stand-in-allocator)
 add_dependencies(test-run-failures faulty-plugin)
+
+# Built only so that the compilers and clang-tidy check it; the tests have `run` compile it.
+add_library(evicting-example OBJECT ${PROJECT_SOURCE_DIR}/examples/evicting.c)
+target_include_directories(evicting-example PRIVATE ${PROJECT_BINARY_DIR}/include)

@@ -17,6 +17,19 @@ const struct result_case *find_case(const struct result *result, const char *str
 
 size_t count_cases(const struct result *result, const char *strategy, enum case_status status);
 
+// One quick round on the system's allocator, which must end with that exit status.
+#define RUN(status, ...) run_once(status, (const char *const[]){__VA_ARGS__, NULL})
+const struct result *run_once(int status, const char *const *arguments);
+
+// `params` is JSON, with apostrophes for quotation marks.
+const struct result_case *case_of(const struct result *result, const char *strategy, const char *metric,
+                                  const char *params);
+json_int_t count_of(const struct result_case *entry, const char *name);
+void assert_all_ok(const struct result *result);
+
+// The recording that Apple's own objc4 was run on.
+#define FROZEN_TEXTEDIT ("--workload=" SOURCE_FOLDER "/tests/workload/fixtures/textedit-1.json.gz")
+
 #define assert_status(outcome, expected)                                                                     \
     do {                                                                                                     \
         if ((outcome).status != (expected))                                                                  \

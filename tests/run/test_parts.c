@@ -7,9 +7,10 @@
 
 static struct run *planned_run(uint64_t seed)
 {
-    static const char *const launch[] = {"launch", NULL}, *const system[] = {SYSTEM_ALLOCATOR, NULL};
+    static const char *const suites_run[] = {"launch", "attach", "cache", NULL}, *const system[] = {
+                                                                                     SYSTEM_ALLOCATOR, NULL};
     struct run *run = run_new(
-        &(struct run_options){.suites = launch, .allocators = system, .mode = MODE_DEFAULT, .seed = seed},
+        &(struct run_options){.suites = suites_run, .allocators = system, .mode = MODE_DEFAULT, .seed = seed},
         NULL);
     assert_non_null(run);
     assert_true(run_plan(run, NULL));
@@ -23,15 +24,18 @@ static char *checked_order(const struct run *run, unsigned round)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GString *text = g_string_new(NULL);
     size_t stretches = 0;
-    const char *group = NULL;
+    const struct planned_job *previous = NULL;
+    size_t cases = 0;
     for (size_t index = 0; index < order->len; index++) {
         struct planned_job *job = order->pdata[index];
         assert_true(g_hash_table_add(seen, job));
-        stretches += job->group != group;
-        group = job->group;
-        g_string_append_printf(text, "%s/%s ", job->group, job->entrant->name);
+        stretches +=
+            !previous || job->suite != previous->suite || g_strcmp0(job->group, previous->group) != 0;
+        previous = job;
+        cases += job->cases->len;
+        g_string_append_printf(text, "%s/%s ", job->suite->name, job->contender->name);
     }
-    assert_int_equal(order->len, run->result->cases->len);
+    assert_int_equal(cases, run->result->cases->len);
     assert_int_equal(stretches, run->groups->len);
     return g_string_free(text, FALSE);
 }

@@ -28,9 +28,9 @@ TEST(a_run_writes_results_and_ends_with_the_report)
 {
     const char *out = new_folder();
     g_setenv("BENCHMARK_LIST_TESTS", "true", TRUE);
-    struct outcome outcome =
-        DISPATCHBENCH("run", "replay", "--strategy=objc4-951,floor,gcc-libobjc", "--allocator=system",
-                      "--quick", "--metric=warm_lookup,start", "--seed=18446744073709551615", "--out", out);
+    struct outcome outcome = DISPATCHBENCH(
+        "run", "replay", "--strategy=objc4-951,floor,gcc-libobjc", "--allocator=system", "--quick",
+        "--workload=textedit", "--metric=warm_lookup,start", "--seed=18446744073709551615", "--out", out);
     g_unsetenv("BENCHMARK_LIST_TESTS");
     assert_status(outcome, 0);
     g_autofree char *last_line = g_strdup_printf("\n%s/report.html\n", out);
@@ -49,7 +49,7 @@ TEST(a_run_writes_results_and_ends_with_the_report)
     assert_int_equal(count_cases(result, "floor", CASE_OK), 1);
     assert_int_equal(count_cases(result, "gcc-libobjc", CASE_OK), 2);
     assert_string_equal(result_context_text(result, "seed"), "18446744073709551615");
-    assert_string_equal(result_strategy_kind(result, "objc4-951"), "model");
+    assert_int_equal(result_strategy_kind(result, "objc4-951"), KIND_MODEL);
     assert_true(json_is_false(json_object_get(result->context, "interrupted")));
     bool allowed = run_program((const char *[]){"setarch", "--addr-no-randomize", "true", NULL}).status == 0;
     assert_ptr_equal(json_object_get(result->context, "fixed_addresses"), json_boolean(allowed));
@@ -184,7 +184,21 @@ TEST(bad_usage_names_the_cause_and_writes_nothing)
         {"launch", "--runtime=objfw", "NAME=LIBRARY"},
         {"launch", "--runtime=linear=libobjc.so.4", "that name is taken"},
         {"launch", "--runtime=mine=/missing/libobjc.so", "runtime mine did not load"},
-        {"launch", not_a_runtime, "does not speak GCC's module ABI"},
+        {"launch", not_a_runtime, "is not an Objective-C runtime with GCC's module ABI"},
+        {"lookup", "--sweep=list=1", "unknown axis for these metrics, 'list'; did you mean 'lists'"},
+        {"lookup", "--sweep=subclasses=1", "unknown axis"},
+        {"--metric=warm_send", "--sweep=lists=1", "these metrics have no axes"},
+        {"lookup", "--sweep=lists", "--sweep takes NAME=VALUE"},
+        {"lookup", "--sweep=lists=1,,3", "not ''"},
+        {"lookup", "--sweep=lists=0", "lists takes a whole number from 1 to 65536, not '0'"},
+        {"attach", "--sweep=categories=65537", "categories takes a whole number from 1 to 65536"},
+        {"lookup", "--sweep=target=oldest", "target takes one of base, newest, absent, not 'oldest'"},
+        {"--sweep=lists=60000", "--sweep=methods=60000", "is past the limit of 2097152 methods in all"},
+        {"launch", "--define=BITS=8", "--define needs a --plugin that is a .c file"},
+        {"launch", "--define=8BITS=8", "cannot be the name of a macro"},
+        {"launch", "--define=categories=8", "that is the name of an axis"},
+        {"launch", "--baseline=objc4951", "did you mean 'objc4-951'"},
+        {"launch", "--baseline=floor", "--baseline floor takes no part"},
         {"launch", "--plugin=missing.c", "missing.c: No such file"},
         {"launch", not_a_plugin, "does not export db_plugin_strategy"},
     };
@@ -246,7 +260,7 @@ TEST(a_plugin_counts_as_its_built_in_twin_does)
                                     (SOURCE_FOLDER "/dispatch/strategies/binary.c"));
     assert_status(outcome, 0);
     const struct result *result = read_result(out);
-    assert_string_equal(result_strategy_kind(result, "binary-plugin"), "plugin");
+    assert_int_equal(result_strategy_kind(result, "binary-plugin"), KIND_PLUGIN);
     assert_true(json_object_size(find_case(result, "binary", "categories", 256)->counts) > 0);
     assert_true(json_equal(find_case(result, "binary-plugin", "categories", 256)->counts,
                            find_case(result, "binary", "categories", 256)->counts));
@@ -272,8 +286,15 @@ TEST(list_shows_the_choices_and_what_is_missing)
     struct outcome outcome =
         run_program((const char *[]){"env", "PATH=/missing", beside_program("dispatchbench"), "list", NULL});
     assert_status(outcome, 0);
-    const char *const parts[] = {"  threads ",  "  objc4-951-arm64 ", "  gcc-libobjc ", "  tcmalloc ",
-                                 "  textedit ", "needs hyperfine",    "needs gnuplot"};
+    const char *const parts[] = {"  threads ",
+                                 "  objc4-951-arm64 ",
+                                 "  gcc-libobjc ",
+                                 "  tcmalloc ",
+                                 "  textedit ",
+                                 "    first_lookup ",
+                                 "      lists=1,4,16,64,256,1024 (1 to 65536)\n",
+                                 "needs hyperfine",
+                                 "needs gnuplot"};
     for (size_t index = 0; index < G_N_ELEMENTS(parts); index++)
         assert_contains(outcome.output, parts[index]);
 }

@@ -3,60 +3,13 @@
 
 #include <string.h>
 
-#define RUN(status, ...) run_once(status, (const char *const[]){__VA_ARGS__, NULL})
-
-static const struct result *run_once(int status, const char *const *arguments)
-{
-    const char *out = new_folder();
-    const char *const common[] = {"run", "--quick", "--rounds=1", "--allocator=system", "--out", out, NULL};
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)common);
-    g_strv_builder_addv(builder, (const char **)arguments);
-    g_auto(GStrv) all = g_strv_builder_end(builder);
-    struct outcome outcome = run_dispatchbench((const char *const *)all);
-    assert_status(outcome, status);
-    return read_result(out);
-}
-
-// `params` is JSON, with apostrophes for quotation marks.
-static const struct result_case *case_of(const struct result *result, const char *strategy,
-                                         const char *metric, const char *params)
-{
-    g_autofree char *text = g_strdelimit(g_strdup(params), "'", '"');
-    json_auto_t *wanted = json_loads(text, 0, NULL);
-    const struct result_case *found = NULL;
-    for (size_t index = 0; index < result->cases->len; index++) {
-        const struct result_case *entry = result_case_at(result, index);
-        if (strcmp(entry->strategy, strategy) == 0 && strcmp(entry->metric, metric) == 0 &&
-            json_equal(entry->params, wanted))
-            found = entry;
-    }
-    assert_non_null(found);
-    return found;
-}
-
-static json_int_t count_of(const struct result_case *entry, const char *name)
-{
-    assert_int_equal(entry->status, CASE_OK);
-    assert_true(json_is_integer(json_object_get(entry->counts, name)));
-    return json_integer_value(json_object_get(entry->counts, name));
-}
-
-static void assert_all_ok(const struct result *result)
-{
-    for (size_t index = 0; index < result->cases->len; index++) {
-        const struct result_case *entry = result_case_at(result, index);
-        if (entry->status != CASE_OK)
-            fail_msg("%s of %s: %s", entry->metric, entry->strategy, entry->error);
-    }
-}
-
 TEST(replay_is_cold_at_start_and_warm_afterwards)
 {
-    const struct result *result = RUN(0, "replay", "--strategy=objc4-951,tuned,floor,empty-call,gcc-libobjc");
+    const struct result *result =
+        RUN(0, "replay", "--workload=textedit", "--strategy=objc4-951,tuned,floor,empty-call,gcc-libobjc");
     assert_all_ok(result);
-    json_int_t messages = json_integer_value(json_object_get(
-        json_object_get(json_object_get(result->context, "workloads"), "textedit"), "messages"));
+    const json_t *textedit = json_object_get(json_object_get(result->context, "workloads"), "textedit");
+    json_int_t messages = json_integer_value(json_object_get(textedit, "messages"));
     const char *const strategies[] = {"objc4-951", "tuned"};
     for (size_t index = 0; index < G_N_ELEMENTS(strategies); index++) {
         const char *name = strategies[index];
@@ -64,6 +17,10 @@ TEST(replay_is_cold_at_start_and_warm_afterwards)
                         2 * messages);
         assert_int_equal(count_of(case_of(result, name, "warm_lookup", "{}"), "misses"), 0);
         assert_int_equal(count_of(case_of(result, name, "warm_send", "{}"), "misses"), 0);
+        assert_int_equal(count_of(case_of(result, name, "evicted_send", "{'burst':256}"), "misses"), 0);
+        assert_int_equal(count_of(case_of(result, name, "whole_run", "{}"), "sends"),
+                         json_integer_value(json_object_get(textedit, "sends")));
+        assert_true(count_of(case_of(result, name, "whole_run", "{}"), "misses") >= messages - 100);
         assert_int_equal(count_of(case_of(result, name, "churn", "{}"), "operations"), 1000000);
         const struct result_case *memory = case_of(result, name, "memory", "{}");
         assert_true(count_of(memory, "heap_bytes") >= count_of(memory, "requested_bytes"));
@@ -73,8 +30,44 @@ TEST(replay_is_cold_at_start_and_warm_afterwards)
     assert_true(count_of(case_of(result, "objc4-951", "memory", "{}"), "rewritten_bytes") > 0);
     assert_int_equal(
         count_of(case_of(result, "objc4-951", "memory", "{'prelinked':true}"), "rewritten_bytes"), 0);
-    assert_int_equal(count_cases(result, "floor", CASE_OK), 2);
-    assert_int_equal(count_cases(result, "gcc-libobjc", CASE_OK), 5);
+    assert_int_equal(count_cases(result, "floor", CASE_OK), 4);
+    assert_int_equal(count_cases(result, "gcc-libobjc", CASE_OK), 9);
+}
+
+// docs/dispatch.md has these figures, which Apple's objc4-951.1 gave on the same recording.
+TEST(the_models_count_what_apples_code_counted)
+{
+    const struct result *result = RUN(0, "replay", FROZEN_TEXTEDIT, "--metric=start,churn,memory",
+                                      "--strategy=objc4-951,objc4-951-small");
+    const char *const models[] = {"objc4-951", "objc4-951-small"};
+    const int real_kibibytes[] = {724, 469};
+    for (size_t index = 0; index < G_N_ELEMENTS(models); index++) {
+        assert_int_equal(count_of(case_of(result, models[index], "start", "{}"), "misses"), 6539);
+        const struct result_case *churn = case_of(result, models[index], "churn", "{}");
+        assert_int_equal(count_of(churn, "misses"), 16582);
+        assert_int_equal(count_of(churn, "caches_flushed"), 4092);
+        assert_in_range(case_samples(case_of(result, models[index], "memory", "{}"))[0] / 1024,
+                        real_kibibytes[index] * 0.9, real_kibibytes[index] * 1.1);
+    }
+}
+
+TEST(a_class_method_flushes_every_metaclass_only_in_680)
+{
+    const struct result *result =
+        RUN(0, "mutate", "--metric=add_method,add_class_method,replace_method,swizzle", "--sweep=classes=100",
+            "--strategy=objc4-680,objc4-951,gcc-libobjc");
+    assert_all_ok(result);
+    const char *at = "{'classes':100}";
+    const json_int_t subtrees = 100 + 64, metaclasses = subtrees + 1;
+    assert_int_equal(count_of(case_of(result, "objc4-951", "add_method", at), "classes_visited"), subtrees);
+    assert_int_equal(count_of(case_of(result, "objc4-951", "add_class_method", at), "classes_visited"),
+                     subtrees);
+    assert_int_equal(count_of(case_of(result, "objc4-680", "add_class_method", at), "classes_visited"),
+                     subtrees + 64 * metaclasses);
+    assert_int_equal(count_of(case_of(result, "objc4-951", "replace_method", at), "classes_visited"),
+                     subtrees);
+    assert_int_equal(count_of(case_of(result, "objc4-951", "swizzle", at), "classes_visited"),
+                     64 * 2 * metaclasses);
 }
 
 static json_int_t per_operation(const struct result_case *entry, const char *name)
@@ -154,8 +147,8 @@ TEST(mutate_and_threads_keep_their_answers)
 static const struct result *run_careless(const char *fault, const char *metrics)
 {
     g_setenv("FAULT", fault, TRUE);
-    const struct result *result =
-        RUN(1, "--plugin", beside_program("careless-plugin.so"), "--strategy=careless", "--metric", metrics);
+    const struct result *result = RUN(1, "--plugin", beside_program("careless-plugin.so"),
+                                      "--strategy=careless", "--workload=textedit", "--metric", metrics);
     g_unsetenv("FAULT");
     return result;
 }
@@ -176,6 +169,31 @@ TEST(a_lapse_inside_the_timed_loop_is_a_wrong_answer)
         case_of(run_careless("lapse", "warm_lookup"), "careless", "warm_lookup", "{}");
     assert_int_equal(entry->status, CASE_WRONG_ANSWER);
     assert_string_equal(entry->error, "a lookup in the timed loop gave a wrong answer");
+}
+
+TEST(every_timed_send_is_checked)
+{
+    g_setenv("FAULT", "sends", TRUE);
+    const char *log = scratch_file("retains.log", "- Thing Thing retain\n- Thing Thing run\n");
+    const struct result *result =
+        RUN(1, "--plugin", beside_program("careless-plugin.so"), "--strategy=careless", "--trace", log,
+            "--metric=warm_lookup,whole_run,warm_send,evicted_send,sends_alone,swizzle_and_sends,send,"
+            "slowest_send");
+    g_unsetenv("FAULT");
+    assert_int_equal(count_cases(result, "careless", CASE_OK), 1);
+    assert_int_equal(case_of(result, "careless", "warm_lookup", "{}")->status, CASE_OK);
+    assert_int_equal(count_cases(result, "careless", CASE_WRONG_ANSWER), result->cases->len - 1);
+    assert_true(result->cases->len >= 8);
+}
+
+TEST(a_plugin_that_tears_its_entries_is_not_timed)
+{
+    const struct result *result = RUN(1, "threads", "cache", "--workload=family", "--strategy=tearing",
+                                      "--plugin", beside_program("tearing-plugin.so"));
+    for (size_t index = 0; index < result->cases->len; index++) {
+        assert_int_equal(result_case_at(result, index)->status, CASE_WRONG_ANSWER);
+        assert_contains(result_case_at(result, index)->error, "on several threads, ");
+    }
 }
 
 TEST(a_wrong_answer_on_a_workload_comes_with_a_command_that_replays_it)
@@ -204,6 +222,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(replay_is_cold_at_start_and_warm_afterwards),
+        cmocka_unit_test(the_models_count_what_apples_code_counted),
+        cmocka_unit_test(a_class_method_flushes_every_metaclass_only_in_680),
+        cmocka_unit_test(every_timed_send_is_checked),
+        cmocka_unit_test(a_plugin_that_tears_its_entries_is_not_timed),
         cmocka_unit_test(a_search_visits_the_lists_that_its_target_names),
         cmocka_unit_test(cache_cases_start_from_the_state_that_they_name),
         cmocka_unit_test(attaching_one_by_one_moves_a_square_number_of_bytes),

@@ -10,6 +10,7 @@ struct db_runtime_options {
     db_imp forward_handler; // gets the sends that nothing answers
     struct db_allocation_gate gate;
     void *user_data;
+    uint64_t hash_seed; // changes which selectors collide in a strategy that hashes names, and no answer
 };
 
 // `options` may be NULL.

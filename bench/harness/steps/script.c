@@ -53,7 +53,7 @@ struct script *script_new(const struct workload *workload, const char *const *te
         }
     }
     script->owners = find_owners(workload);
-    script->bodies = numbered_bodies_new(workload->member_count + script->step_count, error);
+    script->bodies = bodies_new(workload->member_count + script->step_count, error);
     return script->bodies ? g_steal_pointer(&script) : NULL;
 }
 

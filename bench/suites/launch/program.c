@@ -17,8 +17,7 @@ enum {
     CLASS_METHODS = 8,
     CATEGORY_METHODS = 4, // one overrides a method of the class, and the rest are new
     ROOT_SHARE = 8,       // one category in this many is on the root class, as in UIKit
-    CATEGORY_LIMIT = 65536,
-    SELECTOR_LIMIT = CLASSES * CLASS_METHODS + CATEGORY_LIMIT * (CATEGORY_METHODS - 1)
+    SELECTOR_LIMIT = CLASSES * CLASS_METHODS + LAUNCH_CATEGORY_LIMIT * (CATEGORY_METHODS - 1)
 };
 
 #define EACH_BODY(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7) DO(8) DO(9) DO(10) DO(11) DO(12)
@@ -113,6 +112,7 @@ static const db_selector *build_image(size_t categories)
     const db_selector *references = NULL;
     require(db_image_set_selector_references(image, (struct db_names){selector_names, selector_count},
                                              &references));
+    require(db_image_make_small_lists(image));
     return references;
 }
 
@@ -132,7 +132,7 @@ static void send_each_selector(const db_strategy *strategy, const db_selector *r
 int main(int argc, char **argv)
 {
     size_t categories = argc > 3 ? strtoul(argv[3], NULL, 10) : SIZE_MAX;
-    if (categories > CATEGORY_LIMIT)
+    if (categories > LAUNCH_CATEGORY_LIMIT)
         fail("usage", "dispatchbench-launch STRATEGY LIBRARY CATEGORIES [PRELOAD]");
     if (!allocator_is_active(argv[4]))
         fail("the allocator did not load, and malloc is served by", active_allocator());

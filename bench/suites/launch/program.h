@@ -7,5 +7,6 @@
 #define EMPTY_LAUNCH "empty"
 
 enum {
+    LAUNCH_CATEGORY_LIMIT = 65536,
     LAUNCH_WRONG_ANSWER = 3 // an exit status
 };

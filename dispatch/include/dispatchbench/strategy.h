@@ -117,7 +117,15 @@ struct db_runtime_head {
     db_heap heap;
     db_observer observer;
     void *observer_context;
+    uint64_t hash_seed;
 };
+
+// Mix this into a hash of names, so that the luck of one constant is not taken for the design's. The harness
+// draws it anew for each round. A hash of addresses needs none, since those move too.
+DB_INLINE uint64_t db_hash_seed(const db_runtime *runtime)
+{
+    return ((const struct db_runtime_head *)runtime)->hash_seed;
+}
 
 DB_INLINE void *db_context(db_runtime *runtime)
 {

@@ -60,7 +60,7 @@ DB_INLINE const char *selector_name(db_runtime *runtime, db_selector selector)
 
 static db_selector find_selector(db_runtime *runtime, const char *name)
 {
-    uint64_t hash = db_name_hash(name);
+    uint64_t hash = db_seeded_name_hash(name, db_hash_seed(runtime));
     uint32_t number = find_number(selectors_of(runtime), selectors_of(runtime)->segment_count, name, hash);
     return number ? make_selector(number, fingerprint_of_hash(hash)) : 0;
 }

@@ -187,17 +187,18 @@ static struct method_index *make_room(db_class *cls, struct db_lists lists)
 static struct method_index *update_index(db_class *cls, struct db_lists lists)
 {
     struct method_index *index = make_room(cls, lists);
+    uint64_t seed = db_hash_seed(cls->runtime);
     for (; index && index->list_count < lists.count; index->list_count++) {
         db_method_list *list = lists.items[lists.count - 1 - index->list_count];
         index->count += list->count;
         if (index->is_hashed) {
             for (db_method *method = list->methods + list->count; method-- > list->methods;)
-                put_hashed(index, fingerprint_of_hash(db_name_hash(method->name)), method, true);
+                put_hashed(index, fingerprint_of_hash(db_seeded_name_hash(method->name, seed)), method, true);
             continue;
         }
         uint16_t *fingerprints = index->fingerprints + (index->capacity - index->count);
         for (uint32_t entry = 0; entry < list->count; entry++)
-            fingerprints[entry] = fingerprint_of_hash(db_name_hash(list->methods[entry].name));
+            fingerprints[entry] = fingerprint_of_hash(db_seeded_name_hash(list->methods[entry].name, seed));
     }
     return index;
 }

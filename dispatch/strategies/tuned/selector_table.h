@@ -199,7 +199,7 @@ DB_INLINE size_t register_run(struct selector_table *table, db_selector *referen
 // Returns how many names it replaced by selectors: all, unless memory ran out. Hashing a batch first lets
 // the table's cache misses overlap.
 static size_t register_names(db_heap *heap, struct selector_table *table, db_selector *references,
-                             size_t count, size_t expected)
+                             size_t count, size_t expected, uint64_t seed)
 {
     if (!table->window_count && !make_room_for(heap, table, (const char *)references[0], expected))
         return 0;
@@ -208,7 +208,7 @@ static size_t register_names(db_heap *heap, struct selector_table *table, db_sel
         uint64_t hashes[REGISTRATION_BATCH];
         const struct segment first = table->segments[0];
         for (size_t index = 0; index < batch; index++) {
-            hashes[index] = db_name_hash((const char *)references[done + index]);
+            hashes[index] = db_seeded_name_hash((const char *)references[done + index], seed);
             __builtin_prefetch(first.marks + home_group(&first, hashes[index]));
             __builtin_prefetch(first.names + home_group(&first, hashes[index]), 1);
         }
