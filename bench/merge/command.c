@@ -125,7 +125,9 @@ static void join_contexts(json_t *merged, json_t *part)
     json_object_foreach(part, key, value)
     {
         json_t *known = json_object_get(merged, key);
-        if (json_is_object(known))
+        if (json_is_object(known) && g_str_equal(key, "suites")) // parts may hold other metrics of one suite
+            json_object_update_recursive(known, value);
+        else if (json_is_object(known))
             json_object_update_missing(known, value);
         else if (!known || is_weaker(key, value, known))
             json_object_set(merged, key, value);

@@ -4,6 +4,7 @@
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
+#include <stdint.h>
 
 static const struct estimate NO_ESTIMATE = {NAN, NAN, NAN};
 
@@ -69,19 +70,47 @@ struct estimate case_median(const struct result_case *entry)
     return entry ? estimate(case_samples(entry), entry->samples->len, entry->unit) : NO_ESTIMATE;
 }
 
+static double quotient(double above, double below)
+{
+    return above == below ? 1 : below == 0 ? NAN : above / below;
+}
+
+static double root(double value, size_t degree)
+{
+    return degree == 1 ? value : pow(value, 1 / (double)degree);
+}
+
+struct estimate cases_ratio(const struct result_case *const *numerators,
+                            const struct result_case *const *denominators, size_t count)
+{
+    size_t rounds = count ? SIZE_MAX : 0;
+    for (size_t index = 0; index < count; index++)
+        rounds = numerators[index] && denominators[index]
+                     ? MIN(rounds, MIN(numerators[index]->samples->len, denominators[index]->samples->len))
+                     : 0;
+    if (rounds == 0)
+        return NO_ESTIMATE;
+    double value = 1;
+    for (size_t index = 0; index < count; index++)
+        value *= root(quotient(case_median(numerators[index]).value, case_median(denominators[index]).value),
+                      count);
+    g_autofree double *ratios = g_new(double, rounds);
+    for (size_t round = 0; round < rounds; round++) {
+        ratios[round] = 1;
+        for (size_t index = 0; index < count; index++)
+            ratios[round] *= root(
+                quotient(case_samples(numerators[index])[round], case_samples(denominators[index])[round]),
+                count);
+        if (isnan(ratios[round]))
+            return NO_ESTIMATE;
+    }
+    struct estimate paired = estimate(ratios, rounds, numerators[0]->unit);
+    return (struct estimate){value, fmin(value, paired.low), fmax(value, paired.high)};
+}
+
 struct estimate case_ratio(const struct result_case *numerator, const struct result_case *denominator)
 {
-    if (!numerator || !denominator)
-        return NO_ESTIMATE;
-    size_t count = MIN(numerator->samples->len, denominator->samples->len);
-    g_autofree double *ratios = g_new(double, count);
-    for (size_t round = 0; round < count; round++) {
-        double above = case_samples(numerator)[round], below = case_samples(denominator)[round];
-        if (below == 0 && above != 0)
-            return NO_ESTIMATE;
-        ratios[round] = above == below ? 1 : above / below;
-    }
-    return estimate(ratios, count, numerator->unit);
+    return cases_ratio(&numerator, &denominator, 1);
 }
 
 bool ratio_is_clear(struct estimate ratio)

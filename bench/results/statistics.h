@@ -14,9 +14,14 @@ struct estimate {
 // The median of the samples. The interval of equal samples, or of one sample of bytes, is that value.
 struct estimate case_median(const struct result_case *entry);
 
-// The median of numerator / denominator over the rounds that both have. Below 1, the numerator is better.
-// NAN if either case is NULL or failed, or if a denominator is 0 and its numerator is not.
+// The ratio of the two medians, so that it agrees with them when they are printed. Its interval comes from
+// the ratios within each round that both cases have. Below 1, the numerator is better. NAN if either case is
+// NULL or failed, or if a denominator is 0 and its numerator is not.
 struct estimate case_ratio(const struct result_case *numerator, const struct result_case *denominator);
+
+// The geometric mean of `count` such ratios, as over several workloads. NAN if any of them is.
+struct estimate cases_ratio(const struct result_case *const *numerators,
+                            const struct result_case *const *denominators, size_t count);
 
 // Whether a ratio's interval leaves out 1. If not, the difference is within noise.
 bool ratio_is_clear(struct estimate ratio);

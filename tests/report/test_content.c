@@ -20,7 +20,7 @@ TEST(findings_name_winners_and_call_noise_noise)
 {
     const char *text = markdown_of(sample_result());
     assert_contains(text, "have not been timed against Apple's runtime");
-    assert_contains(text, "Start: tuned is fastest at 1.00 ms, 2.02x faster than merged (95% interval");
+    assert_contains(text, "Start: tuned is fastest at 1.00 ms, 2.00x faster than merged (95% interval");
     assert_contains(text, "ahead of the best model or real runtime, objc4-951");
     assert_contains(
         text,
@@ -180,7 +180,7 @@ TEST(the_terminal_table_lines_up_and_names_failures)
     g_autoptr(Result) result = sample_result();
     g_autofree char *text = report_summary(result);
     assert_contains(text, "  Strategy      start        warm_send            churn          memory\n"
-                          "  tuned       1.00 ms best     4.00 ns best     6.00 ns 1.98x   256 KiB best\n");
+                          "  tuned       1.00 ms best     4.00 ns best     6.00 ns 2.00x   256 KiB best\n");
     assert_contains(text, "memory 4.00x\n");
     assert_contains(text, "lookup search  merged");
     assert_contains(text, "objfw failed in replay start");

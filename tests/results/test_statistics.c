@@ -46,8 +46,19 @@ TEST(three_rounds_give_students_interval)
     g_autoptr(Result) result = result_new();
     struct result_case *slow = make_case(result, "ns", WITH_OUTLIER, 3);
     assert_estimate(case_median(slow), 10.2, 9.32461578, 11.075910011);
-    assert_estimate(case_ratio(slow, make_case(result, "ns", STEADY, 7)), 2.019230769, 1.840689658,
-                    2.157748265);
+    assert_estimate(case_ratio(slow, make_case(result, "ns", STEADY, 7)), 2.04, 1.840689658, 2.157748265);
+}
+
+TEST(several_ratios_have_a_geometric_mean)
+{
+    g_autoptr(Result) result = result_new();
+    const struct result_case *above[] = {make_case(result, "ns", (double[]){2, 4, 6}, 3),
+                                         make_case(result, "ns", (double[]){80, 8, 16}, 3)};
+    const struct result_case *below[] = {make_case(result, "ns", (double[]){1, 2, 3}, 3),
+                                         make_case(result, "ns", (double[]){10, 1, 2}, 3)};
+    assert_estimate(cases_ratio(above, below, 2), 4, 4, 4);
+    below[1] = NULL;
+    assert_true(isnan(cases_ratio(above, below, 2).value));
 }
 
 TEST(one_timed_round_settles_nothing)
@@ -128,6 +139,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(seven_rounds_shrug_off_an_outlier),
         cmocka_unit_test(three_rounds_give_students_interval),
+        cmocka_unit_test(several_ratios_have_a_geometric_mean),
         cmocka_unit_test(one_timed_round_settles_nothing),
         cmocka_unit_test(bytes_are_exact),
         cmocka_unit_test(a_failed_case_has_no_figure),
