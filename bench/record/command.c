@@ -3,7 +3,7 @@
 // survives even when the other two are killed together, as by `timeout -s KILL`.
 #include "support/command.h"
 #include "record/child.h"
-#include "record/convert.h"
+#include "record/spools.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/options.h"
@@ -14,7 +14,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,37 +22,14 @@ struct request {
     char *out, *name;
     gboolean quiet;
     char **program;
-    int spool_file;
+    struct spools spools;
 };
 
 static void request_clear(struct request *request)
 {
     g_free(request->out);
     g_free(request->name);
-}
-
-static struct spool *map_spool(const struct request *request, size_t index)
-{
-    void *spool =
-        mmap(NULL, sizeof(struct spool), PROT_READ, MAP_SHARED, request->spool_file, spool_offset(index));
-    return spool == MAP_FAILED ? NULL : spool;
-}
-
-// A script may start several programs. The one that sent the most is taken to be the one meant.
-static struct spool *busiest_spool(const struct request *request, unsigned process_count)
-{
-    struct spool *busiest = NULL;
-    for (size_t index = 0; index < MIN(process_count, SPOOL_PROCESSES); index++) {
-        struct spool *spool = map_spool(request, index);
-        struct spool *other = spool;
-        if (spool && spool->journal_size > 0 && (!busiest || spool->chunk_count > busiest->chunk_count)) {
-            other = busiest;
-            busiest = spool;
-        }
-        if (other)
-            munmap(other, sizeof *other);
-    }
-    return busiest;
+    spools_clear(&request->spools);
 }
 
 static void *summarize(void *workload)
@@ -60,6 +37,16 @@ static void *summarize(void *workload)
     struct preparation preparation = {0};
     workload_count_agreement(workload, &preparation);
     return preparation_describe(workload, &preparation);
+}
+
+static void print_summary(const struct workload *workload, const char *summary, const char *path)
+{
+    fprintf(stderr, "%s  Call sites: %u. The program's own CPU time: ", summary, workload->site_count);
+    if (workload->cpu_nanoseconds > 0)
+        fprintf(stderr, "about %.0f ms.\n", (double)workload->cpu_nanoseconds / 1e6);
+    else
+        fputs("unknown.\n", stderr);
+    fprintf(stderr, "Saved in %s\n", path);
 }
 
 // The summary and the file each take a pass over the sends, so they are made side by side.
@@ -70,20 +57,19 @@ static bool write_and_summarize(const struct request *request, struct workload *
     g_autofree char *summary = thread ? g_thread_join(thread) : NULL;
     g_autofree char *path = printable(request->out);
     if (written && summary)
-        fprintf(stderr, "%sSaved in %s\n", summary, path);
+        print_summary(workload, summary, path);
     return written;
 }
 
-static bool save(const struct request *request, GError **error)
+static bool save(struct request *request, GError **error)
 {
-    struct spool_header header = {0};
-    if (pread(request->spool_file, &header, sizeof header, 0) < 0)
-        return failure(error, "cannot read the recording: %s", g_strerror(errno));
-    unsigned process_count = header.process_count;
-    struct spool *spool = busiest_spool(request, process_count);
-    if (!spool && process_count > 0)
-        return failure(error, "nothing was recorded: recording needs 1 GB of address space; see 'ulimit -v'");
-    if (!spool)
+    struct spools *spools = &request->spools;
+    if (!spools_read(spools, error))
+        return false;
+    if (spools->busiest.program_count == 0 && spools->claimed > 0)
+        return failure(error,
+                       "nothing was recorded: recording needs 1.1 GB of address space; see 'ulimit -v'");
+    if (spools->busiest.program_count == 0)
         return bad_input(
             error,
             "nothing was recorded: %s did not use GCC's Objective-C runtime as a shared library, "
@@ -91,34 +77,23 @@ static bool save(const struct request *request, GError **error)
             request->program[0]);
 
     uint64_t lost_sends;
-    g_autoptr(Workload) workload = spool_convert(spool, &lost_sends, error);
-    bool full = spool->full;
-    munmap(spool, sizeof *spool);
+    g_autoptr(Workload) workload = spool_convert(&spools->busiest, &lost_sends, error);
     if (!workload)
         return false;
-    g_autofree char *program = printable(workload_name(workload, workload->name));
     if (request->name)
         workload->name = builder_name(workload, request->name);
     if (!write_and_summarize(request, workload, error))
         return false;
-
-    if (process_count > 1)
-        fprintf(stderr, "dispatchbench: %u processes used Objective-C; kept the busiest, %s\n", process_count,
-                program);
-    if (full)
-        fprintf(stderr, "dispatchbench: the recording reached its size limit, and stops after %zu sends\n",
-                workload->send_count);
-    if (lost_sends > 0)
-        fprintf(stderr, "dispatchbench: %" G_GUINT64_FORMAT " sends were lost as the program ended\n",
-                lost_sends);
+    print_omissions(spools, workload->send_count, lost_sends);
     return true;
 }
 
 // Saves once every copy of the pipe's other end is closed, unless a byte comes through first.
-static int be_saver(const struct request *request, int pipe_end, GError **error)
+static int be_saver(struct request *request, int pipe_end, GError **error)
 {
     setsid();
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); // so that a write past `ulimit -f` fails with a message
     char cancelled;
     if (read(pipe_end, &cancelled, 1) == 1)
         return STATUS_SUCCESS;
@@ -140,7 +115,7 @@ static bool run_program(const struct request *request, int *wait_status, GError 
     // LD_PRELOAD has no way to quote its separators.
     g_autofree char *entry = strpbrk(library, " :") ? path_through_proc(library_file) : g_strdup(library);
     g_autofree char *preload = g_strjoin(":", entry, g_getenv("LD_PRELOAD"), NULL);
-    g_autofree char *spool = path_through_proc(request->spool_file);
+    g_autofree char *spool = path_through_proc(request->spools.header_file);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", preload, TRUE);
     environment = g_environ_setenv(environment, SPOOL_VARIABLE, spool, TRUE);
     bool ran = child_run(request->program, environment, wait_status, error);
@@ -152,9 +127,9 @@ static int record(struct request *request, GError **error)
 {
     int pipe_ends[2];
     pid_t saver = -1;
-    request->spool_file = memfd_create("dispatchbench-spool", MFD_CLOEXEC);
-    if (request->spool_file < 0 || ftruncate(request->spool_file, spool_offset(SPOOL_PROCESSES)) != 0 ||
-        pipe2(pipe_ends, O_CLOEXEC) != 0 || (saver = fork()) < 0) {
+    if (!spools_create(&request->spools, error))
+        return STATUS_FAILED;
+    if (pipe2(pipe_ends, O_CLOEXEC) != 0 || (saver = fork()) < 0) {
         failure(error, "cannot start recording: %s", g_strerror(errno));
         return STATUS_FAILED;
     }
@@ -174,6 +149,30 @@ static int record(struct request *request, GError **error)
     return saver_status != 0 ? WEXITSTATUS(saver_status) : child_exit_alike(program_status);
 }
 
+// Whatever may name a file that the program needs: the program, its standard input, its arguments, the
+// values of options such as --in=FILE, and the words of a command for a shell.
+static char **possible_inputs(char **program)
+{
+    g_autoptr(GStrvBuilder) inputs = g_strv_builder_new();
+    g_autofree char *executable = g_find_program_in_path(program[0]);
+    g_strv_builder_add(inputs, executable ? executable : program[0]);
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode))
+        g_strv_builder_add(inputs, "/dev/stdin");
+    for (char **argument = program + 1; *argument; argument++) {
+        g_strv_builder_add(inputs, *argument);
+        const char *equals = strchr(*argument, '=');
+        if (equals)
+            g_strv_builder_add(inputs, equals + 1);
+        g_auto(GStrv) words = NULL;
+        g_shell_parse_argv(*argument, NULL, &words, NULL);
+        for (char **word = words; word && *word; word++)
+            if (g_file_test(*word, G_FILE_TEST_IS_REGULAR))
+                g_strv_builder_add(inputs, *word);
+    }
+    return g_strv_builder_end(inputs);
+}
+
 // Finding out afterwards would cost the user the whole run.
 static bool check_request(const struct request *request, GError **error)
 {
@@ -181,11 +180,8 @@ static bool check_request(const struct request *request, GError **error)
         return bad_input(error, "usage: dispatchbench record --out FILE -- PROGRAM [ARG...]");
     if (request->name && (!*request->name || strlen(request->name) > WORKLOAD_NAME_LIMIT))
         return bad_input(error, "--name needs from 1 to %d bytes", WORKLOAD_NAME_LIMIT);
-    g_autofree char *folder = g_path_get_dirname(request->out);
-    if (g_file_test(request->out, G_FILE_TEST_IS_DIR))
-        return bad_input(error, "cannot write %s: it is a folder", request->out);
-    return access(folder, W_OK | X_OK) == 0 ||
-           bad_input(error, "cannot write %s: %s", request->out, g_strerror(errno));
+    g_auto(GStrv) inputs = possible_inputs(request->program);
+    return file_check_output(request->out, (const char *const *)inputs, error);
 }
 
 static int command_record(int argc, char **argv, GError **error)

@@ -178,6 +178,13 @@ uint32_t builder_message(struct workload *workload, struct trace_message message
     return APPEND(workload->messages, workload->message_count, message);
 }
 
+void builder_chosen_category(struct workload *workload, uint32_t category)
+{
+    while (workload->chosen_category_count < workload->message_count)
+        APPEND(workload->chosen_categories, workload->chosen_category_count, UNKNOWN_CATEGORY);
+    workload->chosen_categories[workload->message_count - 1] = category;
+}
+
 void builder_send(struct workload *workload, uint32_t message)
 {
     APPEND(workload->sends, workload->send_count, message);

@@ -31,6 +31,9 @@ uint32_t builder_message(struct workload *workload, struct trace_message message
 void builder_send(struct workload *workload, uint32_t message);
 void builder_sends(struct workload *workload, const uint32_t *messages, size_t count);
 
+// Says which category's method answered the newest message; see workload_chosen_category().
+void builder_chosen_category(struct workload *workload, uint32_t category);
+
 // Copy from a different workload. builder_copy_members() appends to `list`, and builder_copy_image()
 // takes the image's classes, categories and selector references with it.
 name_number builder_copy_name(struct workload *workload, const struct workload *source, name_number name);

@@ -15,16 +15,26 @@ static void append_count(GString *text, const char *before, uint64_t count, cons
 
 static void describe_sends(GString *text, const struct preparation *preparation)
 {
-    uint64_t checked = preparation->agreed + preparation->differed;
+    uint64_t checked =
+        preparation->agreed + preparation->differed + preparation->forwarded + preparation->unknown;
     if (checked > 0) {
         // Rounded down, so that 100% means all.
         uint64_t hundredths = preparation->agreed * 10000 / checked;
         append_count(text, "  ", preparation->agreed, "send", "sends");
         g_string_append_printf(text, " agreed with the recorded implementer (%.2f%%)",
                                (double)hundredths / 100);
-        append_count(text, "; ", preparation->differed, "differed.\n", "differed.\n");
+        append_count(text, "; ", preparation->differed, "differed", "differed");
+        if (preparation->forwarded > 0)
+            append_count(text, "; ", preparation->forwarded, "was forwarded", "were forwarded");
+        if (preparation->unknown > 0)
+            append_count(text, "; ", preparation->unknown, "is unknown, since it reaches a placeholder class",
+                         "are unknown, since they reach placeholder classes");
+        g_string_append(text, ".\n");
     }
-    if (preparation->unanswered > 0)
+    if (preparation->unanswered > 0 && preparation->unknown > 0)
+        append_count(text, "  Left out ", preparation->unanswered, "send that no known method answers.\n",
+                     "sends that no known method answers.\n");
+    else if (preparation->unanswered > 0)
         append_count(text, "  Left out ", preparation->unanswered, "send that no method answers.\n",
                      "sends that no method answers.\n");
     if (preparation->unknown_class > 0)
@@ -56,6 +66,8 @@ char *preparation_describe(const struct workload *workload, const struct prepara
     describe_sends(text, preparation);
     if (workload->trace_is_made_up)
         g_string_append(text, "  The trace is made up from the seed. Give a real one with --trace.\n");
+    if (workload->sites_are_made_up)
+        g_string_append(text, "  The call sites are made up from the seed.\n");
     if (preparation->built_from_log)
         g_string_append(
             text,

@@ -56,5 +56,7 @@ uint64_t workload_digest(const struct workload *workload)
         add_number(&digest, (uint64_t)message->receiver << 1 | message->to_class);
         add_name(&digest, message->selector);
     }
+    if (workload->site_count > 0 && !workload->sites_are_made_up)
+        add_number(&digest, XXH3_64bits(workload->sites, workload->send_count * sizeof *workload->sites));
     return digest.value;
 }

@@ -9,6 +9,10 @@ struct workload *make_up_app(uint64_t seed);
 // Adds 2 million sends over at most 1,500 classes, or none if no class has a method to send.
 void make_up_trace(struct workload *workload, const struct resolver *resolver, uint64_t seed);
 
+// Gives the sends call sites, about as polymorphic as those of recordings if the trace allows it. The
+// messages must be distinct.
+void make_up_sites(struct workload *workload, uint64_t seed);
+
 // Has each image refer to its methods' names: those that are sent, and 60% of the rest.
 void make_up_references(struct workload *workload, uint64_t seed);
 

@@ -19,6 +19,7 @@
     VISIT(attach_order, workload->category_count)                                                            \
     VISIT(images, workload->image_count)                                                                     \
     VISIT(messages, workload->message_count)                                                                 \
+    VISIT(chosen_categories, workload->chosen_category_count)                                                \
     VISIT(sends, workload->send_count)                                                                       \
     VISIT(sites, workload->site_count ? workload->send_count : 0)
 

@@ -8,6 +8,11 @@
 const struct bundled_workload bundled_workloads[] = {
     {"textedit", "GNUstep TextEdit starting and opening a file, with its recorded sends",
      "workloads/textedit.json.gz", true},
+    {"autogsdoc", "GNUstep's autogsdoc documenting six headers, with its recorded sends",
+     "workloads/autogsdoc.json.gz", true},
+    {"gnumail", "GNUMail starting, with its recorded sends", "workloads/gnumail.json.gz", true},
+    {"steptalk", "a StepTalk script under stexec, with its recorded sends", "workloads/steptalk.json.gz",
+     true},
     {"app", "a seeded graph shaped like UIKit, with made-up sends", NULL, false},
     {"family", "three classes and five categories, small enough to follow by eye", "workloads/family.json",
      false},

@@ -7,6 +7,23 @@
 
 #include <inttypes.h>
 
+// The count that a message belongs to when it is sent at this point.
+static uint64_t *verdict(const struct resolver *resolver, uint32_t index, size_t send,
+                         struct preparation *preparation)
+{
+    const struct workload *workload = resolver->workload;
+    struct trace_message message = workload->messages[index];
+    const struct definition *found = resolver_find(resolver, message, send);
+    if (!found && message.implementer == NO_NAME)
+        return &preparation->forwarded;
+    uint32_t category = workload_chosen_category(workload, index);
+    if (found && workload->classes[found->class_index].name == message.implementer &&
+        (category == UNKNOWN_CATEGORY || category == found->category))
+        return &preparation->agreed;
+    return resolver_passes_placeholder(resolver, message, found) ? &preparation->unknown
+                                                                 : &preparation->differed;
+}
+
 // Counts the sends in [first, end), during which no image arrives. `uses` is all zero before and after.
 static void count_stretch(const struct resolver *resolver, size_t first, size_t end, uint32_t *uses,
                           struct preparation *preparation)
@@ -20,12 +37,8 @@ static void count_stretch(const struct resolver *resolver, size_t first, size_t 
         uint32_t index = by_send ? workload->sends[first + step] : step;
         if (uses[index] == 0)
             continue;
-        struct trace_message message = workload->messages[index];
-        if (message.receiver != NO_CLASS && message.implementer != NO_NAME) {
-            const struct definition *found = resolver_find(resolver, message, first);
-            bool agreed = found && workload->classes[found->class_index].name == message.implementer;
-            *(agreed ? &preparation->agreed : &preparation->differed) += uses[index];
-        }
+        if (workload->messages[index].receiver != NO_CLASS)
+            *verdict(resolver, index, first, preparation) += uses[index];
         uses[index] = 0;
     }
 }
@@ -63,13 +76,25 @@ static uint32_t keep_message(struct workload *workload, const struct resolver *r
     return builder_message(workload, message);
 }
 
+// Closes the gaps that dropped sends leave in the numbers of sites.
+static void renumber_sites(struct workload *workload)
+{
+    g_autofree uint32_t *numbers = g_new0(uint32_t, workload->site_count); // plus one
+    workload->site_count = 0;
+    for (size_t send = 0; send < workload->send_count; send++) {
+        uint32_t *number = &numbers[workload->sites[send]];
+        *number = *number ? *number : ++workload->site_count;
+        workload->sites[send] = *number - 1;
+    }
+}
+
 // Drops the sends that cannot be replayed and merges equal messages. Late images keep their places.
 static void keep_answerable(struct workload *workload, const struct resolver *resolver,
                             struct preparation *preparation)
 {
     uint32_t old_count = workload->message_count;
     g_autofree struct trace_message *old = g_steal_pointer(&workload->messages);
-    workload->message_count = 0;
+    workload->message_count = workload->chosen_category_count = 0;
     g_autofree uint32_t *becomes = memset(g_new(uint32_t, old_count + 1), 0xFF, old_count * sizeof(uint32_t));
     g_autoptr(GHashTable) kept = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 
@@ -81,6 +106,8 @@ static void keep_answerable(struct workload *workload, const struct resolver *re
         uint32_t *fate = &becomes[workload->sends[send]];
         if (*fate == NOT_SEEN)
             *fate = keep_message(workload, resolver, kept, old[workload->sends[send]]);
+        if (count < send && workload->site_count > 0)
+            workload->sites[count] = workload->sites[send];
         if (*fate == UNANSWERED)
             preparation->unanswered++;
         else if (*fate == UNKNOWN_CLASS)
@@ -90,7 +117,10 @@ static void keep_answerable(struct workload *workload, const struct resolver *re
     }
     for (; image < workload->image_count; image++)
         workload->images[image].loaded_before_send = workload->images[image].late ? count : 0;
+    bool dropped = count < workload->send_count;
     workload->send_count = count;
+    if (dropped && workload->site_count > 0)
+        renumber_sites(workload);
 }
 
 static bool has_references(const struct workload *workload)
@@ -126,13 +156,19 @@ struct workload *workload_prepare(const char *name_or_path, const char *log_path
     const char *source = name_or_path ? name_or_path : log_path ? log_path : "textedit";
     g_autoptr(Workload) workload =
         preparation->built_from_log ? builder_new_for_file(source) : workload_open(source, seed, error);
-    if (!workload || (log_path && !log_read(workload, log_path, preparation, error)))
+    if (!workload)
+        return NULL;
+    if (log_path || workload->send_count == 0) { // these tell of the workload's own trace
+        workload->site_count = workload->chosen_category_count = 0;
+        workload->cpu_nanoseconds = 0;
+    }
+    if (log_path && !log_read(workload, log_path, preparation, error))
         return NULL;
 
     g_autoptr(Resolver) resolver = resolver_new(workload);
     if (workload->send_count == 0)
         make_up_trace(workload, resolver, seed);
-    else
+    else if (!workload->trace_is_made_up)
         workload_count_agreement(workload, preparation);
     keep_answerable(workload, resolver, preparation);
     if (workload->send_count == 0) {
@@ -146,6 +182,8 @@ struct workload *workload_prepare(const char *name_or_path, const char *log_path
                       preparation->unknown_class, preparation->unanswered);
         return NULL;
     }
+    if (workload->site_count == 0)
+        make_up_sites(workload, seed);
     preparation->made_up_references = !has_references(workload);
     if (preparation->made_up_references)
         make_up_references(workload, seed);

@@ -3,12 +3,15 @@
 
 #include "workload/workload.h"
 
-// What became of the trace. Every count but the lines is of sends.
+// What became of the trace. Every count but the lines is of sends. Unless the trace is made up, the first
+// five add up to the sends that it had.
 struct preparation {
-    uint64_t agreed;        // the graph chooses the class that the real runtime chose
-    uint64_t differed;      // it chooses another class, or none
-    uint64_t unanswered;    // left out: the graph has no such method. With a log, these also differed
+    uint64_t agreed;        // the graph chooses the method that the real runtime chose; for a log, its class
+    uint64_t differed;      // it chooses another, or none
+    uint64_t forwarded;     // neither finds a method
+    uint64_t unknown;       // it would differ, but a placeholder class may hold the method
     uint64_t unknown_class; // left out: the receiver is not in the graph
+    uint64_t unanswered;    // left out: the graph has no such method, even with every image loaded
     uint64_t skipped_lines; // of the log: neither blank nor a whole send
     uint64_t first_skipped_line;
     char first_skipped_text[64];
@@ -22,7 +25,7 @@ struct preparation {
 // Either may be NULL: with only a log, the classes are built from it; with neither, it is "textedit".
 // Afterwards there is at least one send, some image refers to every selector sent, and `messages` are
 // distinct by receiver, side and selector, in order of first use, and all answered once every image is
-// loaded.
+// loaded. Every send has a site.
 struct workload *workload_prepare(const char *name_or_path, const char *log_path, uint64_t seed,
                                   struct preparation *preparation, GError **error);
 

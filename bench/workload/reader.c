@@ -2,6 +2,7 @@
 #include "support/error.h"
 #include "support/suggest.h"
 #include "workload/builder.h"
+#include "workload/calls.h"
 #include "workload/format.h"
 #include "workload/tokens.h"
 
@@ -11,6 +12,7 @@ struct reader {
     GString *place;      // such as ".images[2].classes[7].superclass"
     GString *inside;     // such as " (class Son)"
     uint32_t image_rank; // for the categories that have none of their own
+    GArray *calls;
     GError **error;
 };
 
@@ -216,10 +218,12 @@ static bool read_image(struct reader *reader, const struct token *object)
 
 static bool read_message(struct reader *reader, const struct token *array)
 {
-    if (array->kind != TOKEN_ARRAY || array->value != 4 || array[1].kind != TOKEN_NAME ||
+    if (array->kind != TOKEN_ARRAY || array->value < 4 || array->value > 5 || array[1].kind != TOKEN_NAME ||
         array[2].kind != TOKEN_NAME || (array[3].kind != TOKEN_NAME && array[3].kind != TOKEN_NULL) ||
-        array[4].kind != TOKEN_NAME)
-        return bad_input(reader->error, "expected [SIGN, RECEIVER, IMPLEMENTER or null, SELECTOR]");
+        array[4].kind != TOKEN_NAME ||
+        (array->value == 5 && array[5].kind != TOKEN_COUNT && array[5].kind != TOKEN_NULL))
+        return bad_input(reader->error, "expected [SIGN, RECEIVER, IMPLEMENTER or null, SELECTOR], and "
+                                        "perhaps a category's number or null");
     const char *sign = text_of(reader, &array[1]);
     if (strcmp(sign, "+") != 0 && strcmp(sign, "-") != 0)
         return bad_input(reader->error, "the sign must be '+' or '-'");
@@ -230,22 +234,50 @@ static bool read_message(struct reader *reader, const struct token *array)
     if (message.receiver == NO_CLASS)
         return bad_input(reader->error, "unknown class '%s'", text_of(reader, &array[2]));
     builder_message(reader->workload, message);
+    if (array->value == 4)
+        return true;
+    bool own = array[5].kind == TOKEN_NULL;
+    if (!own && array[5].value >= reader->workload->category_count)
+        return bad_input(reader->error, "there is no category %u", array[5].value);
+    builder_chosen_category(reader->workload, own ? NO_CATEGORY : array[5].value);
+    return true;
+}
+
+static bool read_call(struct reader *reader, const struct token *array)
+{
+    if (array->kind != TOKEN_ARRAY || array->value != 2 || array[1].kind != TOKEN_COUNT ||
+        array[2].kind != TOKEN_COUNT)
+        return bad_input(reader->error, "expected [SITE, MESSAGE], as two whole numbers");
+    if (array[2].value >= reader->workload->message_count)
+        return bad_input(reader->error, "there is no message %u", array[2].value);
+    struct trace_call call = {array[1].value, array[2].value};
+    g_array_append_val(reader->calls, call);
     return true;
 }
 
 static bool read_trace(struct reader *reader, const struct token *object)
 {
-    static const char *const keys[] = {"messages", "count", "sends", "made_up", NULL};
-    uint32_t count, made_up = false;
+    static const char *const keys[] = {"messages",         "calls", "count", "sends", "made_up",
+                                       "cpu_microseconds", NULL};
+    struct workload *workload = reader->workload;
+    uint32_t count, made_up = false, microseconds = 0;
     if (!check_keys(reader, object, keys) || !read_required(reader, object, "count", TOKEN_COUNT, &count) ||
         !read_optional(reader, object, "made_up", TOKEN_BOOLEAN, &made_up) ||
-        !read_array(reader, object, "messages", read_message))
+        !read_optional(reader, object, "cpu_microseconds", TOKEN_COUNT, &microseconds) ||
+        !read_array(reader, object, "messages", read_message) ||
+        !read_array(reader, object, "calls", read_call))
         return false;
-    reader->workload->trace_is_made_up = made_up;
+    workload->trace_is_made_up = made_up;
+    workload->cpu_nanoseconds = (uint64_t)microseconds * 1000;
     const struct token *sends = find(reader, object, "sends");
     bool is_text = (sends && sends->kind == TOKEN_LONG_TEXT) || expect(reader, sends, TOKEN_NAME);
-    return (is_text && sends_decode(reader->workload, text_of(reader, sends), count, reader->error)) ||
-           at_key(reader, "sends");
+    bool has_calls = find(reader, object, "calls");
+    uint32_t limit = has_calls ? reader->calls->len : workload->message_count;
+    if (!is_text || !sends_decode(workload, text_of(reader, sends), count, limit, reader->error))
+        return at_key(reader, "sends");
+    if (has_calls)
+        calls_expand(workload, reader->calls);
+    return true;
 }
 
 static bool read_workload(struct reader *reader, const struct token *root)
@@ -290,7 +322,9 @@ struct workload *workload_parse(const char *text, size_t size, const char *path,
     g_autoptr(Workload) workload = builder_new_for_file(path);
     g_autoptr(GString) place = g_string_new(NULL);
     g_autoptr(GString) owner = g_string_new(NULL);
-    struct reader reader = {.workload = workload, .place = place, .inside = owner, .error = error};
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(struct trace_call));
+    struct reader reader = {
+        .workload = workload, .place = place, .inside = owner, .calls = calls, .error = error};
     bool read = tokens_parse(&reader.tokens, workload, text, size, path, error);
     if (read && !read_workload(&reader, &g_array_index(reader.tokens.array, struct token, 0))) {
         if (place->len > 0)

@@ -92,3 +92,16 @@ const struct definition *resolver_find(const struct resolver *resolver, struct t
     message.to_class = false;
     return find_in_class(resolver, root, message, send);
 }
+
+bool resolver_passes_placeholder(const struct resolver *resolver, struct trace_message message,
+                                 const struct definition *found)
+{
+    const struct workload_class *classes = resolver->workload->classes;
+    for (uint32_t index = message.receiver; index != NO_CLASS; index = classes[index].superclass) {
+        if (found && found->class_index == index && found->class_method == message.to_class)
+            return false;
+        if (classes[index].placeholder)
+            return true;
+    }
+    return false;
+}

@@ -3,7 +3,6 @@
 
 #include "workload/workload.h"
 
-#define NO_CATEGORY UINT32_MAX
 #define ALL_IMAGES UINT64_MAX
 
 struct definition {
@@ -29,6 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
 // ALL_IMAGES). A class message falls back on the root class's instance methods.
 const struct definition *resolver_find(const struct resolver *resolver, struct trace_message message,
                                        uint64_t send);
+
+// Whether the search that gave `found`, which may be NULL, passed a placeholder that might have answered.
+bool resolver_passes_placeholder(const struct resolver *resolver, struct trace_message message,
+                                 const struct definition *found);
 
 // Equal for messages with the same receiver, side and selector. Mixed, so that it hashes well.
 static inline uint64_t message_key(struct trace_message message)

@@ -28,18 +28,17 @@ static size_t put_digits(uint8_t *digits, const uint32_t *sends, size_t count)
     return size;
 }
 
-void sends_encode(const struct workload *workload, text_writer *write, void *destination)
+void sends_encode(const uint32_t *sends, size_t count, text_writer *write, void *destination)
 {
     g_autoptr(ZSTD_CCtx) context = ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, -1); // finds repeats, with no Huffman coding
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
     uint8_t digits[BATCH_BYTES], packed[BATCH_BYTES];
     char text[(BATCH_BYTES / 3 + 2) * 4];
     int state = 0, saved = 0;
-    for (size_t first = 0; first < workload->send_count; first += BATCH_SENDS) {
-        size_t left = workload->send_count - first, unflushed;
-        ZSTD_inBuffer input = {digits, put_digits(digits, workload->sends + first, MIN(left, BATCH_SENDS)),
-                               0};
+    for (size_t first = 0; first < count; first += BATCH_SENDS) {
+        size_t left = count - first, unflushed;
+        ZSTD_inBuffer input = {digits, put_digits(digits, sends + first, MIN(left, BATCH_SENDS)), 0};
         bool last = left <= BATCH_SENDS;
         do {
             ZSTD_outBuffer output = {packed, sizeof packed, 0};
@@ -59,7 +58,7 @@ struct partial_number {
 };
 
 static bool take_digits(struct workload *workload, struct partial_number *partial, const uint8_t *digits,
-                        size_t size, GError **error)
+                        size_t size, uint32_t limit, GError **error)
 {
     uint32_t sends[BATCH_BYTES];
     size_t count = 0;
@@ -67,9 +66,9 @@ static bool take_digits(struct workload *workload, struct partial_number *partia
     for (size_t index = 0; index < size; index++) {
         number.value |= (uint64_t)(digits[index] % MORE_DIGITS) << number.shift;
         number.shift += DIGIT_BITS;
-        if (number.value >= workload->message_count || number.shift > DIGIT_BITS * MOST_DIGITS)
-            return bad_input(error, "send %zu is not one of the trace's %u messages",
-                             workload->send_count + count, workload->message_count);
+        if (number.value >= limit || number.shift > DIGIT_BITS * MOST_DIGITS)
+            return bad_input(error, "send %zu is not one of the trace's %u messages or calls",
+                             workload->send_count + count, limit);
         if (digits[index] < MORE_DIGITS) {
             sends[count++] = (uint32_t)number.value;
             number = (struct partial_number){0};
@@ -80,7 +79,7 @@ static bool take_digits(struct workload *workload, struct partial_number *partia
     return true;
 }
 
-bool sends_decode(struct workload *workload, const char *text, size_t count, GError **error)
+bool sends_decode(struct workload *workload, const char *text, size_t count, uint32_t limit, GError **error)
 {
     if (count > WORKLOAD_SEND_LIMIT)
         return bad_input(error, "more than the limit of %d sends", WORKLOAD_SEND_LIMIT);
@@ -95,7 +94,7 @@ bool sends_decode(struct workload *workload, const char *text, size_t count, GEr
         to_come = ZSTD_decompressStream(context, &output, &input);
         if (ZSTD_isError(to_come) || (to_come > 0 && output.pos == 0 && input.pos == input.size))
             return bad_input(error, "the compressed sends are damaged or cut short");
-        if (!take_digits(workload, &partial, digits, output.pos, error))
+        if (!take_digits(workload, &partial, digits, output.pos, limit, error))
             return false;
         if (workload->send_count > count)
             return bad_input(error, "holds more sends than the count of %zu", count);

@@ -12,6 +12,8 @@
 typedef uint32_t name_number;
 #define NO_NAME UINT32_MAX
 #define NO_CLASS UINT32_MAX
+#define NO_CATEGORY UINT32_MAX
+#define UNKNOWN_CATEGORY (UINT32_MAX - 1)
 #define NO_RANK UINT32_MAX
 
 // Inputs past these limits are refused.
@@ -96,6 +98,8 @@ struct workload {
 
     struct trace_message *messages; // in order of first use
     uint32_t message_count;
+    uint32_t *chosen_categories; // for the first messages; read with workload_chosen_category()
+    uint32_t chosen_category_count;
     uint32_t *sends; // indexes in `messages`
     size_t send_count;
     bool trace_is_made_up;
@@ -119,6 +123,14 @@ static inline const char *workload_name(const struct workload *workload, name_nu
 static inline uint32_t workload_site(const struct workload *workload, size_t send)
 {
     return workload->sites[send];
+}
+
+// The category whose method the real runtime chose for a message: an index in `categories`, NO_CATEGORY for
+// the implementer's own method, or UNKNOWN_CATEGORY. Only recordings know, and workload_prepare() forgets.
+static inline uint32_t workload_chosen_category(const struct workload *workload, uint32_t message)
+{
+    return message < workload->chosen_category_count ? workload->chosen_categories[message]
+                                                     : UNKNOWN_CATEGORY;
 }
 
 // Whether any category attaches before one that arrives with it and is listed earlier.

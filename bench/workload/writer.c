@@ -1,6 +1,7 @@
 // Writes a workload's JSON. Keys that hold their default are left out.
 #include "support/error.h"
 #include "support/files.h"
+#include "workload/calls.h"
 #include "workload/format.h"
 
 #include <yajl/yajl_gen.h>
@@ -112,7 +113,36 @@ static void put_message(yajl_gen json, const struct workload *workload, uint32_t
     else
         put_text(json, workload_name(workload, message->implementer));
     put_text(json, workload_name(workload, message->selector));
+    uint32_t category = workload_chosen_category(workload, index);
+    if (category == NO_CATEGORY)
+        yajl_gen_null(json);
+    else if (category != UNKNOWN_CATEGORY)
+        yajl_gen_integer(json, category);
     yajl_gen_array_close(json);
+}
+
+// Sites that are made up are made up again, from the seed of the run that reads the file.
+static bool has_own_sites(const struct workload *workload)
+{
+    return workload->site_count > 0 && !workload->sites_are_made_up;
+}
+
+// Returns each send's index among the calls.
+static uint32_t *put_calls(yajl_gen json, const struct workload *workload)
+{
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(struct trace_call));
+    uint32_t *indexes = calls_gather(workload, calls);
+    put_text(json, "calls");
+    yajl_gen_array_open(json);
+    for (guint index = 0; index < calls->len; index++) {
+        const struct trace_call *call = &g_array_index(calls, struct trace_call, index);
+        yajl_gen_array_open(json);
+        yajl_gen_integer(json, (long long)call->place);
+        yajl_gen_integer(json, call->message);
+        yajl_gen_array_close(json);
+    }
+    yajl_gen_array_close(json);
+    return indexes;
 }
 
 enum {
@@ -168,6 +198,9 @@ static void put_trace(yajl_gen json, const struct workload *workload, struct out
     yajl_gen_map_open(json);
     put_flag(json, "made_up", workload->trace_is_made_up);
     put_entries(json, workload, "messages", (struct span){0, workload->message_count}, put_message);
+    g_autofree uint32_t *calls = has_own_sites(workload) ? put_calls(json, workload) : NULL;
+    uint64_t microseconds = workload->cpu_nanoseconds / 1000;
+    put_count(json, "cpu_microseconds", microseconds <= UINT32_MAX ? microseconds : 0);
     put_count(json, "count", workload->send_count);
 
     // Base64 needs no escaping, so it goes straight between the quotes of an empty string.
@@ -179,7 +212,7 @@ static void put_trace(yajl_gen json, const struct workload *workload, struct out
         deflate_all(output, Z_BLOCK);
         deflateParams(output->gzip, Z_NO_COMPRESSION, Z_DEFAULT_STRATEGY);
     }
-    sends_encode(workload, write_text, output);
+    sends_encode(calls ? calls : workload->sends, workload->send_count, write_text, output);
     write_text(output, "\"", 1);
     yajl_gen_map_close(json);
 }
@@ -189,7 +222,7 @@ static unsigned version_needed(const struct workload *workload)
     for (uint32_t index = 0; index < workload->category_count; index++)
         if (workload->categories[index].attach_rank != NO_RANK)
             return 2;
-    return 1;
+    return has_own_sites(workload) || workload->chosen_category_count || workload->cpu_nanoseconds ? 2 : 1;
 }
 
 static void put_workload(const struct workload *workload, struct output *output)

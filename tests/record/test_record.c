@@ -1,6 +1,7 @@
 // Records real programs on GCC's runtime. Needs gobjc and GNUstep's autogsdoc.
 #include "support/files.h"
 #include "support/program.h"
+#include "workload/builder.h"
 #include "workload/prepare.h"
 
 #include <signal.h>
@@ -127,7 +128,8 @@ TEST(children_stay_out_of_the_recording)
 {
     struct outcome outcome = RECORD(program, "children");
     assert_int_equal(outcome.status, 0);
-    assert_null(strstr(outcome.errors, "processes"));
+    assert_contains(outcome.errors, "left out the sends of 2 forks of program");
+    assert_contains(outcome.errors, "left out program, which program started");
     assert_recorded(FIRST_SENDS);
 }
 
@@ -187,7 +189,7 @@ TEST(a_failed_recording_leaves_the_old_file)
         {old, "true", "true did not use GCC's Objective-C runtime"},
         {old, "/no/such/program", "No such file"},
         {"/no/such/folder/out.json", program, "cannot write /no/such/folder/out.json"},
-        {scratch_path(""), program, "it is a folder"},
+        {scratch_path(""), program, "Is a directory"},
         {old, NULL, "usage: dispatchbench record"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
@@ -196,6 +198,77 @@ TEST(a_failed_recording_leaves_the_old_file)
         assert_contains(outcome.errors, cases[index][2]);
     }
     assert_string_equal(file_text(old), "old");
+}
+
+TEST(waiting_categories_attach_newest_first_and_agreement_checks_it)
+{
+    const char *script =
+        "cd \"$1\" && for name in One Two; do gcc -w -c -DNAME=$name \"$0\" -o $name.o; done &&"
+        "gcc -w One.o Two.o \"$0\" -lobjc -o waiting";
+    const char *source = SOURCE_FOLDER "/tests/record/fixtures/waiting.m";
+    assert_int_equal(RUN("sh", "-c", script, source, scratch_path("")).status, 0);
+    assert_string_equal(RECORD(scratch_path("waiting")).output, "One\n");
+    g_autoptr(Workload) workload = recording();
+    uint32_t chosen = workload_chosen_category(workload, 0);
+    assert_string_equal(workload_name(workload, workload->categories[chosen].name), "One");
+
+    workload->categories[chosen].attach_rank = 0;
+    assert_true(builder_finish(workload, "reordered", NULL));
+    struct preparation preparation = {0};
+    workload_count_agreement(workload, &preparation);
+    assert_int_equal(preparation.differed, 1);
+}
+
+TEST(swizzled_and_forwarded_sends_are_counted)
+{
+    RECORD(program, "swizzle");
+    g_autoptr(Workload) workload = recording();
+    assert_story(workload, FIRST_SENDS, "-Leaf Base run; ");
+    assert_contains(RECORD(program, "forward").errors, "(91.66%); 0 differed; 1 was forwarded.");
+}
+
+TEST(a_place_has_one_site_for_each_selector)
+{
+    RECORD(program, "perform");
+    g_autoptr(Workload) workload = recording();
+    static const uint32_t sites[] = {0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 3, 2};
+    assert_int_equal(workload->send_count, G_N_ELEMENTS(sites));
+    assert_int_equal(workload->site_count, 4);
+    assert_memory_equal(workload->sites, sites, sizeof sites);
+}
+
+TEST(the_recording_follows_exec)
+{
+    assert_contains(RECORD(program, "exec", program, "change", plugin).errors, "program called exec");
+    g_autoptr(Workload) workload = recording();
+    assert_int_equal(workload->send_count, 2 * FIRST_SENDS + 5);
+    assert_int_equal(workload_find_name(workload, "MadeAgain"), NO_NAME);
+    assert_contains(RECORD(program, "exec", "true").errors, "left out true, which program became by exec");
+}
+
+TEST(a_limit_on_files_is_kept_to)
+{
+    g_autofree char *self = bundled_path("dispatchbench");
+    const char *script = "ulimit -f $0; exec \"$@\" many 100000";
+    assert_int_equal(RUN("sh", "-c", script, "10000000", self, "record", "--out", out, "--", program).status,
+                     0);
+    assert_recorded(100001);
+    assert_contains(RUN("sh", "-c", script, "200", self, "record", "--out", out, "--", program).errors,
+                    "reached the size limit of 'ulimit -f'");
+}
+
+TEST(an_output_that_the_program_needs_is_refused)
+{
+    const char *input = scratch_file("in.plist", "mine");
+    g_autofree char *option = g_strconcat("--in=", input, NULL);
+    const char *const cases[][2] = {{program, "1"}, {input, input}, {input, option}};
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        struct outcome outcome =
+            DISPATCHBENCH("record", "--out", cases[index][0], "--", program, "many", cases[index][1]);
+        assert_int_equal(outcome.status, 2);
+        assert_contains(outcome.errors, "it is also the input");
+    }
+    assert_string_equal(file_text(input), "mine");
 }
 
 TEST(autogsdoc_agrees_with_the_real_runtime)
@@ -233,6 +306,12 @@ int main(void)
         cmocka_unit_test(a_killed_program_leaves_its_recording),
         cmocka_unit_test(signals_to_the_recorder_end_the_program_and_keep_the_recording),
         cmocka_unit_test(a_failed_recording_leaves_the_old_file),
+        cmocka_unit_test(waiting_categories_attach_newest_first_and_agreement_checks_it),
+        cmocka_unit_test(swizzled_and_forwarded_sends_are_counted),
+        cmocka_unit_test(a_place_has_one_site_for_each_selector),
+        cmocka_unit_test(the_recording_follows_exec),
+        cmocka_unit_test(a_limit_on_files_is_kept_to),
+        cmocka_unit_test(an_output_that_the_program_needs_is_refused),
         cmocka_unit_test(autogsdoc_agrees_with_the_real_runtime),
     };
     return cmocka_run_group_tests(tests, compile_fixtures, NULL);

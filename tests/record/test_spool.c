@@ -6,21 +6,24 @@
 #include <sys/mman.h>
 
 static struct spool *spool;
+static struct recorded_process process = {.program_count = 1, .spool_size = SPOOL_SIZE};
 
 static int map_spool(G_GNUC_UNUSED void **state)
 {
     spool =
-        mmap(NULL, sizeof *spool, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(NULL, SPOOL_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    process.spools[0] = spool;
     return spool == MAP_FAILED;
 }
 
 static void add_event(int kind, uint32_t number, const char *first, const char *second)
 {
-    char *event = spool->journal + spool->journal_size;
+    char *event = spool->data + spool->journal_size;
     *event = (char)kind;
     memcpy(event + 1, &number, sizeof number);
+    memcpy(event + 1 + sizeof number, &(uint64_t){number}, sizeof(uint64_t));
     char *end = stpcpy(stpcpy(event + EVENT_HEADER_SIZE, first) + 1, second) + 1;
-    spool->journal_size = (unsigned)(end - spool->journal);
+    spool->journal_size = (unsigned)(end - spool->data);
 }
 
 TEST(gaps_are_filled_and_unfinished_messages_counted)
@@ -32,11 +35,13 @@ TEST(gaps_are_filled_and_unfinished_messages_counted)
     add_event(EVENT_MESSAGE, 0, "Stranger", "");
     add_event(EVENT_SELECTOR, 0, "run", "");
     add_event(EVENT_MESSAGE, 0, "Orphan", "Orphan");
-    memcpy(spool->chunks[0], (uint16_t[]){1, 0, 2, 1}, 4 * sizeof(uint16_t));
+    add_event(EVENT_CALL, 1, "", "");
+    add_event(EVENT_CALL, 2, "", "");
+    memcpy(spool_chunk(spool, SPOOL_SIZE, 0), (uint16_t[]){1, 0, 2, 1}, 4 * sizeof(uint16_t));
     spool->chunk_count = 1;
 
     uint64_t lost;
-    g_autoptr(Workload) workload = spool_convert(spool, &lost, NULL);
+    g_autoptr(Workload) workload = spool_convert(&process, &lost, NULL);
     assert_non_null(workload);
     assert_int_equal(lost, 1);
     assert_int_equal(workload->send_count, 2);
@@ -55,7 +60,7 @@ TEST(a_category_waits_for_its_late_class)
     add_event(EVENT_LATE_MODULE, 0, "plugin", "");
     add_event(EVENT_CLASS, 0, "Late", "");
     uint64_t lost;
-    g_autoptr(Workload) workload = spool_convert(spool, &lost, NULL);
+    g_autoptr(Workload) workload = spool_convert(&process, &lost, NULL);
     assert_non_null(workload);
     assert_int_equal(workload->category_count, 2);
     assert_int_equal(workload->categories[0].class_index, NO_CLASS);
@@ -71,7 +76,7 @@ TEST(a_superclass_that_comes_too_late_is_loaded_at_start)
     add_event(EVENT_LATE_MODULE, 0, "second", "");
     add_event(EVENT_CLASS, 0, "Super", "");
     uint64_t lost;
-    g_autoptr(Workload) workload = spool_convert(spool, &lost, NULL);
+    g_autoptr(Workload) workload = spool_convert(&process, &lost, NULL);
     assert_non_null(workload);
     assert_true(workload->images[0].late && !workload->images[1].late);
 }
@@ -85,7 +90,7 @@ TEST(a_file_is_one_image_whatever_happens_while_it_loads)
     add_event(EVENT_LATE_MODULE, 0, "/one/plugin", "");
     add_event(EVENT_CLASS, 0, "Super", "");
     uint64_t lost;
-    g_autoptr(Workload) workload = spool_convert(spool, &lost, NULL);
+    g_autoptr(Workload) workload = spool_convert(&process, &lost, NULL);
     assert_non_null(workload);
     assert_int_equal(workload->image_count, 2);
     assert_int_equal(workload->images[0].classes.count, 2);
@@ -103,13 +108,15 @@ TEST(any_events_give_a_workload_that_reads_back_or_an_error)
             int kind = g_rand_int_range(random, 0, EVENT_SELECTOR + 2);
             uint32_t draw = g_rand_int(random);
             add_event(kind, draw % 4, names[draw / 4 % 6], names[draw / 24 % 6]);
-            spool->chunks[index % 2][index] = (uint16_t)(draw % 5);
+            spool_chunk(spool, SPOOL_SIZE, (size_t)index % 2)[index] = (uint16_t)(draw % 5);
         }
         spool->journal_size -= g_rand_int(random) % 8;
         spool->chunk_count = 2;
+        process.spools[1] = spool;
+        process.program_count = round % 3 ? 1 : 2;
         uint64_t lost;
         g_autoptr(GError) error = NULL;
-        g_autoptr(Workload) workload = spool_convert(spool, &lost, &error);
+        g_autoptr(Workload) workload = spool_convert(&process, &lost, &error);
         if (!workload) {
             assert_contains(error->message, "superclass cycle");
             continue;

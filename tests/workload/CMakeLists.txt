@@ -5,7 +5,7 @@ add_cmocka_test(made-up SOURCES test_made_up.c support.c LIBRARIES test-support)
 
 if(DISPATCHBENCH_FUZZ)
   # The readers are compiled again here, with the coverage that guides the fuzzer.
-  set(readers builder.c infer.c log.c prepare.c reader.c resolver.c sends.c tokens.c validate.c)
+  set(readers builder.c calls.c infer.c log.c prepare.c reader.c resolver.c sends.c tokens.c validate.c)
   list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/bench/workload/)
   foreach(input trace workload)
     add_executable(fuzz-${input} fuzz_${input}.c ${readers})

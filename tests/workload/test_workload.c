@@ -185,6 +185,8 @@ TEST(bad_files_name_the_cause)
          "send 0 is not one of the trace's 0 messages"},
         {WITH_TRACE("{'count':2,'messages':[['-','A','A','m']],'sends':'KLUv/QRYCQAAAGgnBds='}"),
          "holds 1 sends, but the count is 2"},
+        {WITH_TRACE("{'count':1,'messages':[['-','A','A','m',0]]}"), "there is no category 0"},
+        {WITH_TRACE("{'count':1,'calls':[[0,0]]}"), "trace.calls[0]: there is no message 0"},
         {WITH_TRACE("{'count':4000000000,'sends':''}"), "more than the limit"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
@@ -217,18 +219,71 @@ TEST(limits_hold_on_both_sides)
     assert_refused(long_name_file(WORKLOAD_NAME_LIMIT + 1), NULL, "longer than the limit of 16384 bytes");
 }
 
-TEST(the_bundled_textedit_is_small_and_agrees_with_its_graph)
+// Checks the promises about sites. Returns the percentage of sends at sites that meet several classes.
+static size_t checked_polymorphic_share(const struct workload *workload)
 {
-    g_autofree char *path = bundled_path("workloads/textedit.json.gz");
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    assert_true(g_mapped_file_get_length(file) < 2000000);
+    g_autofree uint32_t *first_message = g_new0(uint32_t, workload->site_count);
+    g_autofree bool *polymorphic = g_new0(bool, workload->site_count);
+    uint32_t seen = 0;
+    size_t count = 0;
+    for (size_t send = 0; send < workload->send_count; send++) {
+        uint32_t site = workload_site(workload, send), message = workload->sends[send];
+        if (site == seen && seen < workload->site_count)
+            first_message[seen++] = message;
+        if (site >= seen ||
+            workload->messages[message].selector != workload->messages[first_message[site]].selector)
+            fail_msg("send %zu has a wrong site", send);
+        polymorphic[site] |= message != first_message[site];
+    }
+    assert_int_equal(seen, workload->site_count);
+    for (size_t send = 0; send < workload->send_count; send++)
+        count += polymorphic[workload_site(workload, send)];
+    print_message("%s: %zu%% of sends are at polymorphic sites\n", workload_name(workload, workload->name),
+                  count * 100 / workload->send_count);
+    return count * 100 / workload->send_count;
+}
+
+TEST(the_bundled_recordings_are_small_and_agree_with_their_graphs)
+{
+    size_t bytes = 0, count = 0;
+    for (const struct bundled_workload *bundled = bundled_workloads; bundled->name; bundled++) {
+        if (!bundled->recorded)
+            continue;
+        count++;
+        g_autofree char *path = bundled_path(bundled->file);
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+        bytes += g_mapped_file_get_length(file);
+        struct preparation preparation;
+        g_autoptr(Workload) workload = prepared(bundled->name, NULL, &preparation);
+        assert_true(workload->send_count > 3000000 && !workload->trace_is_made_up);
+        assert_true(workload->cpu_nanoseconds > 0 && !workload->sites_are_made_up);
+        assert_int_equal(preparation.agreed, workload->send_count);
+        assert_int_equal(preparation.differed, 0);
+        assert_int_equal(preparation.forwarded, preparation.unanswered);
+        assert_in_range(checked_polymorphic_share(workload), 10, 80);
+        for (name_number name = 0; name < workload->name_count; name++) {
+            const char *text = workload_name(workload, name);
+            assert_true(!strchr(text, '/') || strlen(text) <= strlen("//:")); // StepTalk's operators
+        }
+    }
+    assert_int_equal(count, 4);
+    assert_true(bytes < 4000000);
+}
+
+TEST(a_trace_without_sites_gets_made_up_ones)
+{
+    static const char *const names[] = {SOURCE_FOLDER "/tests/workload/fixtures/textedit-1.json.gz", "app"};
+    for (size_t index = 0; index < G_N_ELEMENTS(names); index++) {
+        struct preparation preparation;
+        g_autoptr(Workload) workload = prepared(names[index], NULL, &preparation);
+        assert_in_range(checked_polymorphic_share(workload), 20, 45);
+        g_autofree char *description = preparation_describe(workload, &preparation);
+        assert_contains(description, "The call sites are made up");
+    }
     struct preparation preparation;
-    g_autoptr(Workload) workload = prepared(NULL, NULL, &preparation);
-    assert_true(workload->send_count > 3000000 && !workload->trace_is_made_up);
-    assert_int_equal(preparation.agreed, workload->send_count);
-    assert_int_equal(preparation.differed, 0);
-    for (name_number name = 0; name < workload->name_count; name++)
-        assert_null(strchr(workload_name(workload, name), '/'));
+    g_autoptr(Workload) logged =
+        prepared("autogsdoc", scratch_file("sends.log", "- NSObject NSObject init\n"), &preparation);
+    assert_true(logged->sites_are_made_up && logged->site_count == 1 && logged->cpu_nanoseconds == 0);
 }
 
 int main(void)
@@ -244,7 +299,8 @@ int main(void)
         cmocka_unit_test(bad_graphs_name_the_place_and_cause),
         cmocka_unit_test(bad_files_name_the_cause),
         cmocka_unit_test(limits_hold_on_both_sides),
-        cmocka_unit_test(the_bundled_textedit_is_small_and_agrees_with_its_graph),
+        cmocka_unit_test(the_bundled_recordings_are_small_and_agree_with_their_graphs),
+        cmocka_unit_test(a_trace_without_sites_gets_made_up_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,8 +6,6 @@
 #include <link.h>
 #include <pthread.h>
 
-#define HOOK __attribute__((visibility("default")))
-
 struct gcc_runtime runtime;
 
 // Objects that the loader lists after this one were loaded late.
@@ -40,7 +38,7 @@ static void start_once(void)
         last_start_object = last_start_object->l_next;
     // Other runtimes have the same entry points, but lay classes out differently.
     if (runtime.mutex)
-        journal_open();
+        process_start();
     errno = saved_errno;
 }
 
@@ -51,19 +49,26 @@ static void start(void)
     pthread_once(&once, start_once);
 }
 
+static void start_at_send(void)
+{
+    start();
+    process_note_missed_send();
+}
+
 static void add_methods(enum event_kind kind, const struct gcc_method_list *list, bool loaded)
 {
     for (; list; list = list->next)
         for (const struct gcc_method *method = list->methods; method < list->methods + list->count; method++)
             if (method->name)
-                journal_add(kind, 0, loaded ? runtime.selector_name(method->selector) : method->name, "");
+                journal_add(kind, 0, list, loaded ? runtime.selector_name(method->selector) : method->name,
+                            "");
 }
 
 static void add_protocols(const struct gcc_protocol_list *list)
 {
     for (; list; list = list->next)
         for (size_t index = 0; index < list->count; index++)
-            journal_add(EVENT_PROTOCOL, 0, list->protocols[index]->name, "");
+            journal_add(EVENT_PROTOCOL, 0, NULL, list->protocols[index]->name, "");
 }
 
 static void add_class(const struct gcc_class *class, bool loaded)
@@ -71,7 +76,7 @@ static void add_class(const struct gcc_class *class, bool loaded)
     const char *superclass = !class->superclass ? ""
                              : loaded           ? class->superclass->name
                                                 : class->superclass_name;
-    journal_add(EVENT_CLASS, 0, class->name, superclass);
+    journal_add(EVENT_CLASS, 0, NULL, class->name, superclass);
     add_methods(EVENT_INSTANCE_METHOD, class->methods, loaded);
     add_methods(EVENT_CLASS_METHOD, class->isa->methods, loaded);
     add_protocols(class->protocols);
@@ -83,13 +88,13 @@ static void add_symbols(const struct gcc_symbols *symbols)
         add_class(symbols->definitions[index], false);
     for (size_t index = 0; index < symbols->category_count; index++) {
         const struct gcc_category *category = symbols->definitions[symbols->class_count + index];
-        journal_add(EVENT_CATEGORY, 0, category->name, category->class_name);
+        journal_add(EVENT_CATEGORY, 0, NULL, category->name, category->class_name);
         add_methods(EVENT_INSTANCE_METHOD, category->instance_methods, false);
         add_methods(EVENT_CLASS_METHOD, category->class_methods, false);
         add_protocols(category->protocols);
     }
     for (const struct gcc_selector *selector = symbols->references; selector && selector->name; selector++)
-        journal_add(EVENT_REFERENCE, 0, selector->name, "");
+        journal_add(EVENT_REFERENCE, 0, NULL, selector->name, "");
 }
 
 static void add_module(const struct gcc_module *module)
@@ -120,10 +125,10 @@ HOOK void __objc_exec_class(const struct gcc_module *module)
 HOOK void *objc_msg_lookup(const struct gcc_object *receiver, const struct gcc_selector *selector)
 {
     if (!spool) // a recorded process has started already
-        start();
+        start_at_send();
     void *implementation = runtime.look_up(receiver, selector);
     if (spool && receiver)
-        sends_record(receiver->isa, selector, implementation);
+        sends_record(receiver->isa, selector, implementation, __builtin_return_address(0));
     return implementation;
 }
 
@@ -131,10 +136,10 @@ HOOK void *objc_msg_lookup(const struct gcc_object *receiver, const struct gcc_s
 HOOK void *objc_msg_lookup_super(const struct gcc_super *super, const struct gcc_selector *selector)
 {
     if (!spool)
-        start();
+        start_at_send();
     void *implementation = runtime.look_up_super(super, selector);
     if (spool && super->receiver)
-        sends_record(super->start, selector, implementation);
+        sends_record(super->start, selector, implementation, __builtin_return_address(0));
     return implementation;
 }
 
@@ -149,8 +154,9 @@ HOOK unsigned char class_addMethod(const struct gcc_class *class, const struct g
     const char *name = runtime.selector_name(selector);
     if (journal_begin()) {
         sends_note_change(EVENT_ADDITION, "", selector);
-        journal_add(EVENT_CATEGORY, 0, "AddedWhileRunning", class->name);
-        journal_add(class->flags & GCC_METACLASS ? EVENT_CLASS_METHOD : EVENT_INSTANCE_METHOD, 0, name, "");
+        journal_add(EVENT_CATEGORY, 0, NULL, "AddedWhileRunning", class->name);
+        journal_add(class->flags & GCC_METACLASS ? EVENT_CLASS_METHOD : EVENT_INSTANCE_METHOD, 0,
+                    find_implementer(class, selector->id, implementation).list, name, "");
         journal_end();
     }
     return added;

@@ -1,79 +1,68 @@
 #include "record/preload/recorder.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 struct spool *spool;
+size_t spool_size;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static THREAD_LOCAL bool in_batch;
 static size_t journal_size;
+static uint64_t batch_start, clock_cost;
 
-// The program and its children then see the environment that they would have had alone.
-static void leave_environment(void)
+uint64_t clock_nanoseconds(clockid_t clock)
 {
-    unsetenv(SPOOL_VARIABLE);
-    Dl_info library;
-    char *list = getenv("LD_PRELOAD");
-    char *entry = list && dladdr(&spool, &library) ? strstr(list, library.dli_fname) : NULL;
-    if (!entry)
-        return;
-    const char *rest = entry + strlen(library.dli_fname);
-    if (entry == list && !*rest) {
-        unsetenv("LD_PRELOAD");
-        return;
-    }
-    rest += *rest == ':';
-    memmove(entry, rest, strlen(rest) + 1);
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static void *map_part(int file, off_t offset, size_t size)
+static void *map_file(const char *path, size_t *size)
 {
-    void *part = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
-    if (part == MAP_FAILED)
-        return NULL;
-    madvise(part, size, MADV_DONTDUMP);
-    return part;
-}
-
-static struct spool *claim_spool(int file)
-{
-    struct spool_header *header = map_part(file, 0, SPOOL_HEADER_SIZE);
-    if (!header)
-        return NULL;
-    size_t index = atomic_fetch_add(&header->process_count, 1);
-    munmap(header, SPOOL_HEADER_SIZE);
-    if (index >= SPOOL_PROCESSES || !sends_open())
-        return NULL;
-    return map_part(file, spool_offset(index), sizeof(struct spool));
-}
-
-static void stop_in_child(void)
-{
-    spool = NULL;
-}
-
-void journal_open(void)
-{
-    const char *path = getenv(SPOOL_VARIABLE);
-    if (!path)
-        return;
     int file = open(path, O_RDWR | O_CLOEXEC);
-    leave_environment();
     if (file < 0)
-        return;
-    spool = claim_spool(file);
+        return NULL;
+    *size = (size_t)lseek(file, 0, SEEK_END);
+    void *contents = mmap(NULL, *size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    if (spool) {
-        strncpy(spool->program, program_invocation_short_name, sizeof spool->program - 1);
-        pthread_atfork(NULL, NULL, stop_in_child);
+    if (contents == MAP_FAILED)
+        return NULL;
+    madvise(contents, *size, MADV_DONTDUMP);
+    return contents;
+}
+
+// The part of two readings' cost that falls outside them is as much as falls between them.
+static void measure_clock(void)
+{
+    clock_cost = UINT64_MAX;
+    for (int attempt = 0; attempt < 16; attempt++) {
+        uint64_t start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        uint64_t cost = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
+        clock_cost = cost < clock_cost ? cost : clock_cost;
     }
+}
+
+void journal_open(const char *path)
+{
+    size_t header_size;
+    const char *last_slash = strrchr(path, '/');
+    struct spool_header *header = last_slash ? map_file(path, &header_size) : NULL;
+    if (!header)
+        return;
+    size_t index = atomic_fetch_add(&header->process_count, 1);
+    int file = index < SPOOL_PROCESSES ? header->files[index] : -1;
+    munmap(header, header_size);
+    if (file < 0 || !sends_open())
+        return;
+    char spool_path[64];
+    snprintf(spool_path, sizeof spool_path, "%.*s/%d", (int)(last_slash - path), path, file);
+    measure_clock();
+    spool = map_file(spool_path, &spool_size);
 }
 
 bool journal_begin(void)
@@ -81,29 +70,35 @@ bool journal_begin(void)
     if (!spool || spool->full || in_batch)
         return false;
     in_batch = true;
+    uint64_t start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     pthread_mutex_lock(&mutex);
+    batch_start = start;
     return true;
 }
 
 void journal_end(void)
 {
-    if (journal_size <= JOURNAL_SIZE)
+    if (journal_size <= spool_journal_limit(spool_size))
         atomic_store_explicit(&spool->journal_size, (unsigned)journal_size, memory_order_release);
+    spool->batch_time += clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - batch_start + clock_cost;
     pthread_mutex_unlock(&mutex);
     in_batch = false;
 }
 
-const char *journal_add(enum event_kind kind, uint32_t number, const char *first, const char *second)
+const char *journal_add(enum event_kind kind, uint32_t number, const void *address, const char *first,
+                        const char *second)
 {
     size_t start = journal_size;
     journal_size += EVENT_HEADER_SIZE + strlen(first) + 1 + strlen(second) + 1;
-    if (journal_size > JOURNAL_SIZE) {
+    if (journal_size > spool_journal_limit(spool_size)) {
         spool->full = true;
         return NULL;
     }
-    char *event = spool->journal + start;
+    char *event = spool->data + start;
     *event = (char)kind;
     memcpy(event + 1, &number, sizeof number);
+    uint64_t wide_address = (uintptr_t)address;
+    memcpy(event + 1 + sizeof number, &wide_address, sizeof wide_address);
     stpcpy(stpcpy(event + EVENT_HEADER_SIZE, first) + 1, second);
     return event + EVENT_HEADER_SIZE;
 }
