@@ -179,8 +179,8 @@ TEST(the_terminal_table_lines_up_and_names_failures)
 {
     g_autoptr(Result) result = sample_result();
     g_autofree char *text = report_summary(result);
-    assert_contains(text, "  Strategy      start        warm_send            churn          memory\n"
-                          "  tuned       1.00 ms best     4.00 ns best     6.00 ns 2.00x   256 KiB best\n");
+    assert_contains(text, "  Strategy      start        warm_send           churn          memory\n"
+                          "  tuned       1.00 ms best     4.00 ns best    6.00 ns 2.00x   256 KiB best\n");
     assert_contains(text, "memory 4.00x\n");
     assert_contains(text, "lookup search  merged");
     assert_contains(text, "objfw failed in replay start");
