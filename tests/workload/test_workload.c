@@ -238,9 +238,7 @@ static size_t checked_polymorphic_share(const struct workload *workload)
     assert_int_equal(seen, workload->site_count);
     for (size_t send = 0; send < workload->send_count; send++)
         count += polymorphic[workload_site(workload, send)];
-    print_message("%s: %zu%% of sends are at polymorphic sites\n", workload_name(workload, workload->name),
-                  count * 100 / workload->send_count);
-    return count * 100 / workload->send_count;
+    return count * 100 / MAX(workload->send_count, 1);
 }
 
 TEST(the_bundled_recordings_are_small_and_agree_with_their_graphs)
