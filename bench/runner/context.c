@@ -4,6 +4,7 @@
 #include "runner/protocol.h"
 #include "support/private_paths.h"
 #include "support/processors.h"
+#include "workload/site_graph.h"
 
 #include <inttypes.h>
 #include <sys/utsname.h>
@@ -106,6 +107,7 @@ void context_add_workload(json_t *context, const struct run_workload *added)
     for (size_t index = 0; index < workload->category_count; index++)
         count_methods(&counts, workload, workload->categories[index].members);
 
+    struct site_polymorphism sites = site_polymorphism(workload);
     const struct {
         const char *key;
         uint64_t value;
@@ -116,14 +118,18 @@ void context_add_workload(json_t *context, const struct run_workload *added)
                    {"sends", workload->send_count},
                    {"messages", workload->message_count},
                    {"sites", workload->site_count},
+                   {"sites_for_90_percent", sites.sites_for_90_percent},
+                   {"one_class_sends", sites.one_class_sends},
+                   {"same_as_last_sends", sites.same_as_last_sends},
+                   {"among_last_two_sends", sites.among_last_two_sends},
                    {"cpu_nanoseconds", workload->cpu_nanoseconds},
                    {"agreed", preparation->agreed},
                    {"differed", preparation->differed},
                    {"unanswered", preparation->unanswered},
                    {"unknown_class", preparation->unknown_class},
                    {"skipped_lines", preparation->skipped_lines}};
-    json_t *entry =
-        json_pack("{s:s, s:b}", "digest", preparation->digest, "made_up_trace", workload->trace_is_made_up);
+    json_t *entry = json_pack("{s:s, s:b, s:b}", "digest", preparation->digest, "made_up_trace",
+                              workload->trace_is_made_up, "made_up_sites", workload->sites_are_made_up);
     for (size_t index = 0; index < G_N_ELEMENTS(numbers); index++)
         json_object_set_new(entry, numbers[index].key, json_integer((json_int_t)numbers[index].value));
     json_object_set_new(json_object_get(context, "workloads"), added->name, entry);

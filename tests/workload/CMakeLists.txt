@@ -2,6 +2,7 @@ add_cmocka_test(workload SOURCES test_workload.c support.c LIBRARIES test-suppor
 add_cmocka_test(attach-order SOURCES test_attach_order.c support.c LIBRARIES test-support)
 add_cmocka_test(trace SOURCES test_trace.c support.c LIBRARIES test-support)
 add_cmocka_test(made-up SOURCES test_made_up.c support.c LIBRARIES test-support)
+add_cmocka_test(site-graph SOURCES test_site_graph.c support.c LIBRARIES test-support)
 
 if(DISPATCHBENCH_FUZZ)
   # The readers are compiled again here, with the coverage that guides the fuzzer.
