@@ -29,6 +29,24 @@ static void define_categories(struct resolver *resolver)
     }
 }
 
+static void index_selectors(struct resolver *resolver, uint32_t total)
+{
+    resolver->name_count = resolver->workload->name_count;
+    resolver->by_selector = g_new(uint32_t, total + 1);
+    struct span *spans = resolver->of_selector = g_new0(struct span, resolver->name_count);
+    for (uint32_t index = 0; index < total; index++)
+        spans[resolver->definitions[index].selector].count++;
+    for (uint32_t name = 0, first = 0; name < resolver->name_count; name++) {
+        uint32_t count = spans[name].count;
+        spans[name] = (struct span){.first = first};
+        first += count;
+    }
+    for (uint32_t index = 0; index < total; index++) {
+        struct span *span = &spans[resolver->definitions[index].selector];
+        resolver->by_selector[span->first + span->count++] = index;
+    }
+}
+
 struct resolver *resolver_new(const struct workload *workload)
 {
     struct span *spans = g_new0(struct span, workload->class_count + 1);
@@ -45,10 +63,12 @@ struct resolver *resolver_new(const struct workload *workload)
     }
 
     struct resolver *resolver = g_new(struct resolver, 1);
-    *resolver = (struct resolver){workload, g_new(struct definition, total + 1), spans};
+    *resolver = (struct resolver){
+        .workload = workload, .definitions = g_new0(struct definition, total + 1), .of_class = spans};
     define_categories(resolver);
     for (uint32_t index = 0; index < workload->class_count; index++)
         define(resolver, index, NO_CATEGORY, workload->classes[index].members);
+    index_selectors(resolver, total);
     return resolver;
 }
 
@@ -56,6 +76,8 @@ void resolver_free(struct resolver *resolver)
 {
     g_free(resolver->definitions);
     g_free(resolver->of_class);
+    g_free(resolver->by_selector);
+    g_free(resolver->of_selector);
     g_free(resolver);
 }
 
@@ -63,10 +85,18 @@ static const struct definition *find_in_class(const struct resolver *resolver, u
                                               struct trace_message message, uint64_t send)
 {
     const struct workload *workload = resolver->workload;
-    struct span span = resolver->of_class[class_index];
-    for (uint32_t index = span.first; index < span.first + span.count; index++) {
-        const struct definition *definition = &resolver->definitions[index];
-        if (definition->selector != message.selector || definition->class_method != message.to_class)
+    struct span own = resolver->of_class[class_index], named = resolver->of_selector[message.selector];
+    const uint32_t *at = resolver->by_selector + named.first, *end = at + named.count;
+    for (const uint32_t *high = end; at < high;) {
+        const uint32_t *middle = at + (high - at) / 2;
+        if (*middle < own.first)
+            at = middle + 1;
+        else
+            high = middle;
+    }
+    for (; at < end && *at < own.first + own.count; at++) {
+        const struct definition *definition = &resolver->definitions[*at];
+        if (definition->class_method != message.to_class)
             continue;
         uint32_t image = definition->category == NO_CATEGORY
                              ? workload->classes[class_index].image
@@ -80,6 +110,8 @@ static const struct definition *find_in_class(const struct resolver *resolver, u
 const struct definition *resolver_find(const struct resolver *resolver, struct trace_message message,
                                        uint64_t send)
 {
+    if (message.selector >= resolver->name_count)
+        return NULL;
     uint32_t root = message.receiver;
     for (uint32_t index = root; index != NO_CLASS; index = resolver->workload->classes[index].superclass) {
         const struct definition *found = find_in_class(resolver, index, message, send);

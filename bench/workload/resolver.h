@@ -16,7 +16,10 @@ struct definition {
 struct resolver {
     const struct workload *workload;
     struct definition *definitions;
-    struct span *of_class; // each class's definitions in search order: the newest category's first
+    struct span *of_class;    // each class's definitions in search order: the newest category's first
+    uint32_t *by_selector;    // indexes in `definitions`, by selector and then rising
+    struct span *of_selector; // in `by_selector`, for each name below `name_count`
+    uint32_t name_count;
 };
 
 struct resolver *resolver_new(const struct workload *workload);
