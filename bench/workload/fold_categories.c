@@ -74,9 +74,10 @@ static void copy_image(struct merger *merger, const struct workload_image *image
         if (is_merged(merger, index))
             continue;
         const struct workload_category *category = &merger->source->categories[index];
-        struct span *lists = builder_category(merger->copy, category->name, category->class_name)->members;
+        struct workload_category *kept = builder_category(merger->copy, category->name, category->class_name);
+        kept->attach_rank = category->attach_rank;
         for (int kind = 0; kind < MEMBER_KINDS; kind++)
-            copy_list(merger, &lists[kind], category->members[kind]);
+            copy_list(merger, &kept->members[kind], category->members[kind]);
     }
 }
 

@@ -31,8 +31,8 @@ static void add_methods(struct workload *app, struct span *lists, GRand *random)
 }
 
 // Classes come before their superclasses, and at start a superclass or a category's class may be in the
-// next image. `shuffled` is about the order in which categories attach.
-static struct workload *random_app(guint32 seed, bool shuffled)
+// next image. Categories attach in a shuffled order.
+static struct workload *random_app(guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     struct workload *app = builder_new("random");
@@ -60,8 +60,7 @@ static struct workload *random_app(guint32 seed, bool shuffled)
         order[index] = order[other];
         order[other] = index;
     }
-    if (shuffled)
-        builder_set_attach_order(app, order);
+    builder_set_attach_order(app, order);
     assert_true(builder_finish(app, "random", NULL));
     return app;
 }
@@ -75,7 +74,7 @@ TEST(loads_and_winners_are_what_the_runtime_runs)
 {
     const char *path = scratch_path("random.json");
     for (guint32 seed = 0; seed < APPS; seed++) {
-        g_autoptr(Workload) app = random_app(seed, true);
+        g_autoptr(Workload) app = random_app(seed);
         assert_true(workload_write(app, path, NULL));
         g_autoptr(json_t) audit = audit_workload(app, NULL);
         json_t *loads = json_object_get(audit, "loads");
@@ -128,7 +127,7 @@ static void assert_answered_alike(const struct resolver *before, const struct re
 TEST(merging_keeps_every_answer_and_only_the_systems_categories)
 {
     for (guint32 seed = 0; seed < APPS; seed++) {
-        g_autoptr(Workload) app = random_app(seed, false);
+        g_autoptr(Workload) app = random_app(seed);
         g_autoptr(Workload) merged = workload_with_categories_folded(app);
         assert_int_equal(merged->category_count, app->images[0].categories.count);
         g_autoptr(Resolver) before = resolver_new(app);
