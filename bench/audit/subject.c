@@ -1,8 +1,7 @@
 #include "audit/subject.h"
 
 #include "support/error.h"
-
-#include <unistd.h>
+#include "workload/builder.h"
 
 static bool is_bundled(const char *name)
 {
@@ -35,33 +34,20 @@ void subject_free(struct subject *subject)
         app_free(subject->app);
     else if (subject->workload)
         workload_free(subject->workload);
-    g_clear_pointer(&subject->prepared, workload_free);
+    g_clear_pointer(&subject->copy, workload_free);
     g_free(subject);
 }
 
 bool subject_prepare(struct subject *subject, const char *log, GError **error)
 {
-    if (is_bundled(subject->name) || (!subject->app && g_file_test(subject->name, G_FILE_TEST_IS_REGULAR))) {
-        if (!log) // two copies of a recorded trace would only take memory
-            g_clear_pointer(&subject->workload, workload_free);
-        subject->prepared = workload_prepare(subject->name, log, SUBJECT_SEED, &subject->preparation, error);
-        return subject->prepared;
+    struct workload *workload = subject->workload;
+    if (log) {
+        workload = subject->copy = builder_new_with_names(subject->workload);
+        for (uint32_t image = 0; image < subject->workload->image_count; image++)
+            builder_copy_image(workload, subject->workload, image);
     }
-    // Preparing starts from a file, and neither an app nor a spent pipe is one.
-    g_autofree char *copy = NULL;
-    g_autoptr(GError) cause = NULL;
-    int file = g_file_open_tmp("dispatchbench-XXXXXX.json", &copy, &cause);
-    if (file < 0)
-        return failure(error, "%s", cause->message);
-    close(file);
-    if (workload_write(subject->workload, copy, &cause))
-        subject->prepared = workload_prepare(copy, log, SUBJECT_SEED, &subject->preparation, &cause);
-    unlink(copy);
-    if (subject->prepared)
-        return true;
-    g_autoptr(GString) message = g_string_new(cause->message);
-    if (cause->code == STATUS_BAD_INPUT)
-        g_string_replace(message, copy, subject->name, 0);
-    g_set_error_literal(error, cause->domain, cause->code, message->str);
-    return false;
+    if ((!log || builder_finish(workload, subject->name, error)) &&
+        workload_prepare_opened(workload, subject->name, log, SUBJECT_SEED, &subject->preparation, error))
+        subject->prepared = workload;
+    return subject->prepared;
 }

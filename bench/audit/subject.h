@@ -8,7 +8,8 @@ struct subject {
     const char *name;          // as the user gave it
     struct app *app;           // NULL for a workload
     struct workload *workload; // as it was read
-    struct workload *prepared; // NULL until subject_prepare(), and if that failed
+    struct workload *copy;     // of its graph, for a log
+    struct workload *prepared; // one of those two; NULL until subject_prepare(), and if that failed
     struct preparation preparation;
 };
 
@@ -18,7 +19,7 @@ void subject_free(struct subject *subject);
 typedef struct subject Subject;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 
-// Call it at most once. `log` may be NULL, and then `workload` may be gone afterwards.
+// Call it at most once. `log` may be NULL, and then `workload` itself is prepared.
 bool subject_prepare(struct subject *subject, const char *log, GError **error);
 
 enum {

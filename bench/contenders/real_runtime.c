@@ -36,12 +36,16 @@ static struct real_stage *own(void *stage)
     return stage;
 }
 
+// Late images go last, so that their categories win.
 static bool load(struct stage *stage, uint32_t first, uint32_t count)
 {
     const struct real_stage *self = own(stage);
     const size_t *first_module = self->built.first_module;
-    for (size_t index = first_module[first]; index < first_module[first + count]; index++)
-        self->load_module(self->built.modules[index]);
+    for (int late = 0; late <= 1; late++)
+        for (uint32_t image = first; image < first + count; image++)
+            for (size_t index = first_module[image];
+                 stage->workload->images[image].late == late && index < first_module[image + 1]; index++)
+                self->load_module(self->built.modules[index]);
     return true;
 }
 

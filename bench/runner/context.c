@@ -125,6 +125,8 @@ void context_add_workload(json_t *context, const struct run_workload *added)
                    {"cpu_nanoseconds", workload->cpu_nanoseconds},
                    {"agreed", preparation->agreed},
                    {"differed", preparation->differed},
+                   {"forwarded", preparation->forwarded},
+                   {"unknown", preparation->unknown},
                    {"unanswered", preparation->unanswered},
                    {"unknown_class", preparation->unknown_class},
                    {"skipped_lines", preparation->skipped_lines}};

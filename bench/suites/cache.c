@@ -12,7 +12,7 @@
 
 static const struct axis working_set = {.name = "working_set",
                                         .title = "Working set",
-                                        .points = {"1,16,256,4096", "1,4,16,64,256,1024,4096,16384,65536",
+                                        .points = {"1,16,256,4096", "1,4,16,64,256,1024,4096,16384",
                                                    "1,4,16,64,256,1024,4096,16384,65536,262144"},
                                         .centre = "256",
                                         .least = 1,
@@ -27,14 +27,15 @@ static const struct axis send_order = {
     .centre = "shuffled",
     .choices = {{"shuffled", "shuffled order"}, {"rotating", "rotating order"}, {"zipf", "Zipf order"}}};
 
-static const struct axis subclasses = {.name = "subclasses",
-                                       .title = "Subclasses",
-                                       .points = {"1,16,256,4096", "1,4,16,64,256,1024,4096,10000"},
-                                       .centre = "256",
-                                       .least = 1,
-                                       .most = SIZE_LIMIT,
-                                       .one = "# subclass",
-                                       .many = "# subclasses"};
+static const struct axis subclasses = {
+    .name = "subclasses",
+    .title = "Subclasses",
+    .points = {"1,16,256,4096", "1,16,64,256,1024,10000", "1,4,16,64,256,1024,4096,10000"},
+    .centre = "256",
+    .least = 1,
+    .most = SIZE_LIMIT,
+    .one = "# subclass",
+    .many = "# subclasses"};
 
 static const struct axis classes = {.name = "classes",
                                     .title = "Classes",
@@ -63,10 +64,17 @@ static size_t largest_size(const struct candidate *candidate)
     return is_featured(candidate) ? SIZE_LIMIT : candidate->mode == MODE_QUICK ? 256 : 4096;
 }
 
+// Small method lists are scanned from the front, so filling one class takes the square of its size.
+static size_t largest_working_set(const struct candidate *candidate)
+{
+    bool scans = g_str_has_suffix(candidate->contender->name, "-small");
+    return MIN(largest_size(candidate), !scans ? SIZE_LIMIT : candidate->mode == MODE_FULL ? 16384 : 4096);
+}
+
 static bool is_wanted(const struct candidate *candidate)
 {
     size_t largest = largest_size(candidate);
-    return plays_caches(candidate) && is_within(candidate, &working_set, largest) &&
+    return plays_caches(candidate) && is_within(candidate, &working_set, largest_working_set(candidate)) &&
            is_within(candidate, &subclasses, largest) && is_within(candidate, &classes, largest);
 }
 

@@ -185,7 +185,7 @@ static size_t affordable_intervals(const struct job *job, size_t all)
     if (!contender_can(job->contender, CAN_CACHE))
         affordable = all / 10;
     else if (job->contender->kind == KIND_RUNTIME)
-        affordable = MAX(4, (job->mode == MODE_QUICK ? 25000 : 100000) / job->workload->class_count);
+        affordable = MAX(4, (job->mode == MODE_FULL ? 100000 : 25000) / job->workload->class_count);
     return CLAMP(affordable, 1, all);
 }
 

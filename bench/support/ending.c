@@ -1,6 +1,7 @@
 #include "support/ending.h"
 
-#include <glib.h>
+#include "support/private_paths.h"
+
 #include <sys/wait.h>
 
 enum {
@@ -24,7 +25,10 @@ char *describe_ending(int wait_status, const char *output)
     const char *line = g_strrstr(trimmed, "\nSUMMARY: ");
     line = line ? line : strrchr(trimmed, '\n');
     line = line ? line + 1 : trimmed;
-    if (*line)
-        g_string_append_printf(text, ": %.*s", (int)MIN(strcspn(line, "\n"), LAST_LINE_BYTES), line);
+    g_autofree char *whole = g_strndup(line, strcspn(line, "\n"));
+    g_autofree char *shown =
+        without_private_paths(whole); // a path that was cut short would not be recognized
+    if (*shown)
+        g_string_append_printf(text, ": %.*s", LAST_LINE_BYTES, shown);
     return g_string_free(text, FALSE);
 }

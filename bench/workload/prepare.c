@@ -149,21 +149,15 @@ static void refer_to_sent_selectors(struct workload *workload)
     }
 }
 
-struct workload *workload_prepare(const char *name_or_path, const char *log_path, uint64_t seed,
-                                  struct preparation *preparation, GError **error)
+bool workload_prepare_opened(struct workload *workload, const char *source, const char *log_path,
+                             uint64_t seed, struct preparation *preparation, GError **error)
 {
-    *preparation = (struct preparation){.built_from_log = log_path && !name_or_path};
-    const char *source = name_or_path ? name_or_path : log_path ? log_path : "textedit";
-    g_autoptr(Workload) workload =
-        preparation->built_from_log ? builder_new_for_file(source) : workload_open(source, seed, error);
-    if (!workload)
-        return NULL;
     if (log_path || workload->send_count == 0) { // these tell of the workload's own trace
         workload->site_count = workload->chosen_category_count = 0;
         workload->cpu_nanoseconds = 0;
     }
     if (log_path && !log_read(workload, log_path, preparation, error))
-        return NULL;
+        return false;
 
     g_autoptr(Resolver) resolver = resolver_new(workload);
     if (workload->send_count == 0)
@@ -180,7 +174,7 @@ struct workload *workload_prepare(const char *name_or_path, const char *log_path
                       " go to classes that it lacks, and %" PRIu64 " to methods that it lacks",
                       log_path ? log_path : source, workload_name(workload, workload->name),
                       preparation->unknown_class, preparation->unanswered);
-        return NULL;
+        return false;
     }
     if (workload->site_count == 0)
         make_up_sites(workload, seed);
@@ -190,5 +184,17 @@ struct workload *workload_prepare(const char *name_or_path, const char *log_path
     else
         refer_to_sent_selectors(workload);
     g_snprintf(preparation->digest, sizeof preparation->digest, "%016" PRIx64, workload_digest(workload));
-    return g_steal_pointer(&workload);
+    return true;
+}
+
+struct workload *workload_prepare(const char *name_or_path, const char *log_path, uint64_t seed,
+                                  struct preparation *preparation, GError **error)
+{
+    *preparation = (struct preparation){.built_from_log = log_path && !name_or_path};
+    const char *source = name_or_path ? name_or_path : log_path ? log_path : "textedit";
+    g_autoptr(Workload) workload =
+        preparation->built_from_log ? builder_new_for_file(source) : workload_open(source, seed, error);
+    return workload && workload_prepare_opened(workload, source, log_path, seed, preparation, error)
+               ? g_steal_pointer(&workload)
+               : NULL;
 }

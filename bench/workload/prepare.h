@@ -29,6 +29,11 @@ struct preparation {
 struct workload *workload_prepare(const char *name_or_path, const char *log_path, uint64_t seed,
                                   struct preparation *preparation, GError **error);
 
+// The same in place, for a workload that is already open. `source` names it in errors, and `preparation`
+// starts zeroed.
+bool workload_prepare_opened(struct workload *workload, const char *source, const char *log_path,
+                             uint64_t seed, struct preparation *preparation, GError **error);
+
 // A few lines for the terminal, each ended by a newline: the workload's size, how many sends agreed, what
 // was skipped or left out, and what is made up or unknown. The user's text in them is already printable.
 char *preparation_describe(const struct workload *workload, const struct preparation *preparation);
