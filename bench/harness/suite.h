@@ -31,7 +31,8 @@ struct metric {
     enum {
         MADE_UP_CLASSES,
         FIRST_WORKLOAD, // or every one that the user named
-        EVERY_WORKLOAD
+        EVERY_WORKLOAD, // but only the first in a quick run that names no metric
+        EVERY_WORKLOAD_ALWAYS
     } workloads;
     enum {
         FIRST_ALLOCATOR,

@@ -8,8 +8,6 @@
 #include <gsl/gsl_statistics_double.h>
 
 #define MOST_PROCESSES 15
-#define STEADY_PROCESSES 3
-#define STEADYING_OVERRUN 20 // times the timing's seconds
 
 // The trials that are timed together.
 struct batch {
@@ -102,9 +100,7 @@ static void measure(void *context)
 
 static bool wants_another_process(const struct timing *timing, size_t count, double seconds_spent)
 {
-    double overrun = timing->steadied && count < STEADY_PROCESSES ? STEADYING_OVERRUN : 1;
-    return timing->repetition == REPEAT_FORKED && count < MOST_PROCESSES &&
-           seconds_spent < timing->seconds * overrun;
+    return timing->repetition == REPEAT_FORKED && count < MOST_PROCESSES && seconds_spent < timing->seconds;
 }
 
 static void measure_in_fresh_processes(struct batch *batch)

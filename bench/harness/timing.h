@@ -28,7 +28,6 @@ struct timing {
 
     size_t operations; // in the region; the sample is divided by it
     double seconds;    // to spend on repeats, in a default run; 0 for none
-    bool steadied;     // REPEAT_FORKED: outlast `seconds`, within reason, to get a median of three
     bool uncounted;    // skip the pass with an observer
 };
 

@@ -96,6 +96,14 @@ static void add_allocators(struct run *run, const struct chosen_metric *chosen, 
     }
 }
 
+static bool uses_every_workload(const struct run *run, const struct metric *metric)
+{
+    enum run_mode mode = run->options.mode;
+    return metric->workloads == EVERY_WORKLOAD_ALWAYS ||
+           (metric->workloads == EVERY_WORKLOAD && (mode != MODE_QUICK || run->options.metrics)) ||
+           (metric->workloads == FIRST_WORKLOAD && mode == MODE_FULL);
+}
+
 static void add_metric(struct run *run, const struct chosen_metric *chosen)
 {
     const struct metric *metric = chosen->metric;
@@ -114,7 +122,7 @@ static void add_metric(struct run *run, const struct chosen_metric *chosen)
     for (size_t index = 0; index < run->workloads->len; index++) {
         job.workload = run->workloads->pdata[index];
         candidate.is_main_workload = index == 0 || !job.workload->is_default || candidate.mode == MODE_FULL;
-        if (candidate.is_main_workload || metric->workloads == EVERY_WORKLOAD)
+        if (candidate.is_main_workload || uses_every_workload(run, metric))
             add_allocators(run, chosen, job, candidate);
     }
 }
@@ -124,9 +132,8 @@ bool run_wants_workload(const struct run *run)
     bool wanted = false;
     for (guint index = 0; index < run->metrics->len; index++) {
         const struct metric *metric = g_array_index(run->metrics, struct chosen_metric, index).metric;
-        wanted |= metric->workloads == EVERY_WORKLOAD ||
-                  (metric->workloads == FIRST_WORKLOAD &&
-                   (run->workloads->len == 0 || run->options.mode == MODE_FULL));
+        wanted |= run->workloads->len == 0 ? metric->workloads != MADE_UP_CLASSES
+                                           : uses_every_workload(run, metric);
     }
     return wanted;
 }

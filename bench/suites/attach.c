@@ -7,14 +7,15 @@
 #define CATEGORY_METHODS 4
 #define BASE_METHODS 8
 
-static const struct axis category_count = {.name = "categories",
-                                           .title = "Categories",
-                                           .points = {"4,64,1024", "1,4,16,64,256,1024,4096"},
-                                           .centre = "64",
-                                           .least = 1,
-                                           .most = 65536,
-                                           .one = "# category",
-                                           .many = "# categories"};
+static const struct axis category_count = {
+    .name = "categories",
+    .title = "Categories",
+    .points = {"4,64,1024", "4,16,64,256,1024,4096", "1,4,16,64,256,1024,4096"},
+    .centre = "64",
+    .least = 1,
+    .most = 65536,
+    .one = "# category",
+    .many = "# categories"};
 
 static const struct axis mode = {.name = "mode",
                                  .title = "How the categories arrive",
@@ -58,7 +59,7 @@ static bool wants_categories(const struct candidate *candidate)
     if (!is_at_centre(candidate, &strategy_policy))
         return crossed && g_str_equal(candidate->contender->name, "objc4-951") &&
                (usual_mode || candidate->mode != MODE_QUICK);
-    return plays_allocator(candidate) && (usual_mode || (crossed && plays_variants(candidate)));
+    return plays_allocator(candidate) && (usual_mode || (crossed && is_featured(candidate)));
 }
 
 static db_policy policy_of(const struct job *job)
@@ -128,7 +129,7 @@ static void measure_lists(struct job *job)
                                .array_count = MAX(1, CATEGORIES_PER_BATCH / count),
                                .lists = lists};
     double time = time_prepared((struct prepared_batch){reset_arrays, attach_lists, check_and_release_arrays},
-                                &batch, seconds_for(job, 0.001));
+                                &batch, seconds_for(job, 0.0005));
     if (batch.out_of_memory)
         reading_fail(&job->reading, CASE_FAILED, "%s", db_status_text(DB_NO_MEMORY));
     else if (batch.wrong)
@@ -178,7 +179,7 @@ static void measure_categories(struct job *job)
                             .region = attach_and_ask,
                             .check = trial_check_after,
                             .operations = CATEGORIES_PER_BATCH,
-                            .seconds = 0.006};
+                            .seconds = 0.002};
     // Always as many classes, since a real runtime's cost per module grows with them.
     for (size_t index = 0; index < CATEGORIES_PER_BATCH; index++)
         scenario_add_class(scenario, ROOT_CLASS, BASE_METHODS);

@@ -10,15 +10,15 @@
 #define INHERITED_SELECTORS 4
 #define SIZE_LIMIT 1048576
 
-static const struct axis working_set = {.name = "working_set",
-                                        .title = "Working set",
-                                        .points = {"1,16,256,4096", "1,4,16,64,256,1024,4096,16384",
-                                                   "1,4,16,64,256,1024,4096,16384,65536,262144"},
-                                        .centre = "256",
-                                        .least = 1,
-                                        .most = SIZE_LIMIT,
-                                        .one = "working set of #",
-                                        .many = "working set of #"};
+static const struct axis working_set = {
+    .name = "working_set",
+    .title = "Working set",
+    .points = {"16,256,4096", "1,4,16,64,256,4096", "1,4,16,64,256,1024,4096,16384,65536,262144"},
+    .centre = "256",
+    .least = 1,
+    .most = SIZE_LIMIT,
+    .one = "working set of #",
+    .many = "working set of #"};
 
 static const struct axis send_order = {
     .name = "order",
@@ -30,7 +30,7 @@ static const struct axis send_order = {
 static const struct axis subclasses = {
     .name = "subclasses",
     .title = "Subclasses",
-    .points = {"1,16,256,4096", "1,16,64,256,1024,10000", "1,4,16,64,256,1024,4096,10000"},
+    .points = {"1,256,4096", "1,16,256,1024,10000", "1,4,16,64,256,1024,4096,10000"},
     .centre = "256",
     .least = 1,
     .most = SIZE_LIMIT,
@@ -67,8 +67,8 @@ static size_t largest_size(const struct candidate *candidate)
 // Small method lists are scanned from the front, so filling one class takes the square of its size.
 static size_t largest_working_set(const struct candidate *candidate)
 {
-    bool scans = g_str_has_suffix(candidate->contender->name, "-small");
-    return MIN(largest_size(candidate), !scans ? SIZE_LIMIT : candidate->mode == MODE_FULL ? 16384 : 4096);
+    return MIN(largest_size(candidate),
+               g_str_has_suffix(candidate->contender->name, "-small") ? 16384 : SIZE_LIMIT);
 }
 
 static bool is_wanted(const struct candidate *candidate)
@@ -116,7 +116,7 @@ static struct timing hit(struct scenario *scenario, const char *order, bool unca
                            .region = trial_replay,
                            .check = trial_check_replay,
                            .operations = length,
-                           .seconds = 0.004};
+                           .seconds = 0.0015};
 }
 
 // Leaves each class initialized and its lists prepared. Its cache has never grown, since a message to the
@@ -144,7 +144,7 @@ static struct timing fill(const struct scenario *scenario)
                            .region = trial_ask,
                            .check = trial_check_answers,
                            .operations = scenario->questions->len,
-                           .seconds = 0.004};
+                           .seconds = 0.0015};
 }
 
 static void flush(struct trial *trial)
@@ -168,7 +168,7 @@ static struct timing flush_or_refill(struct scenario *scenario, size_t count, bo
                            .region = refill ? trial_ask : flush,
                            .check = refill ? trial_check_answers : trial_check_after,
                            .operations = refill ? scenario->questions->len : 1,
-                           .seconds = 0.004};
+                           .seconds = 0.0015};
 }
 
 static void measure_flush_or_refill(struct job *job)

@@ -16,7 +16,7 @@ static const struct contender empty_launch = {
 static const struct axis category_count = {
     .name = "categories",
     .title = "Categories",
-    .points = {"16,256,4096", "16,64,256,1024,4096", "1,4,16,64,256,1024,4096,16384"},
+    .points = {"16,256,4096", [MODE_FULL] = "1,4,16,64,256,1024,4096,16384"},
     .centre = "256",
     .least = 0,
     .most = LAUNCH_CATEGORY_LIMIT,
@@ -24,7 +24,7 @@ static const struct axis category_count = {
     .many = "# categories"};
 
 // Of which hyperfine's median is one sample.
-static const char *const launches[MODES] = {"5", "7", "21"};
+static const char *const launches[MODES] = {"3", "5", "21"};
 
 // Returns the exit status of waitpid(), or -1 if the program could not be started.
 static int run_and_capture(const char *const *arguments, char **output, char **errors, GError **error)
@@ -54,8 +54,11 @@ static char *hyperfine_version(GError **error)
 
 static bool is_wanted(const struct candidate *candidate)
 {
-    return candidate->is_main_allocator || candidate->mode == MODE_FULL || candidate->allocators_named ||
-           (is_featured(candidate) && is_at_centre(candidate, &category_count));
+    if (candidate->mode == MODE_FULL || candidate->allocators_named)
+        return true;
+    if (is_at_centre(candidate, &category_count))
+        return plays_allocator(candidate) || candidate->contender == &empty_launch;
+    return candidate->is_main_allocator && is_featured(candidate);
 }
 
 static bool succeeds(struct reading *reading, const char *name, const char *const *arguments, char **output)

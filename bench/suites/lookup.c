@@ -19,7 +19,7 @@ static const struct axis lists = {.name = "lists",
 
 static const struct axis methods = {.name = "methods",
                                     .title = "Methods per list",
-                                    .points = {"1,16,256", "1,4,16,64,256,1024"},
+                                    .points = {"16,256", "1,16,64,1024", "1,4,16,64,256,1024"},
                                     .centre = "16",
                                     .least = 1,
                                     .most = 262144,
@@ -28,7 +28,7 @@ static const struct axis methods = {.name = "methods",
 
 static const struct axis depth = {.name = "depth",
                                   .title = "Depth of the hierarchy",
-                                  .points = {"1,16", "1,4,16"},
+                                  .points = {"1,16", "1,16", "1,4,16"},
                                   .centre = "1",
                                   .least = 1,
                                   .most = 1000,
@@ -63,12 +63,14 @@ static bool fits(const json_t *params)
     return method_count(shape_of(params)) <= METHOD_LIMIT;
 }
 
+// Where the method lies matters most as the lists grow in number.
 static bool is_wanted(const struct candidate *candidate)
 {
-    struct shape shape = shape_of(candidate->params);
-    return (plays_variants(candidate) || is_at_centre(candidate, &target_list)) &&
-           (is_within(candidate, &lists, MOST_CROSSED_METHODS / shape.methods) ||
-            is_at_centre(candidate, &methods));
+    if (candidate->mode == MODE_FULL)
+        return is_within(candidate, &lists, MOST_CROSSED_METHODS / shape_of(candidate->params).methods) ||
+               is_at_centre(candidate, &methods);
+    return is_at_centre(candidate, &target_list) ||
+           (is_featured(candidate) && is_at_centre(candidate, &methods) && is_at_centre(candidate, &depth));
 }
 
 // A class with the lists, and below it `depth` - 1 subclasses with one list each. The last one is asked for
@@ -102,7 +104,7 @@ static struct timing first_lookup(struct scenario *scenario, struct shape shape,
                            .region = trial_ask,
                            .check = trial_check_answers,
                            .operations = copies,
-                           .seconds = 0.003};
+                           .seconds = 0.002};
 }
 
 static void search(struct trial *trial)
@@ -132,7 +134,7 @@ static struct timing repeated_search(struct scenario *scenario, struct shape sha
                            .region = search,
                            .check = check_search,
                            .operations = SEARCHES,
-                           .seconds = 0.001};
+                           .seconds = 0.0005};
 }
 
 static void measure(struct job *job)

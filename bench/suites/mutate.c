@@ -71,7 +71,7 @@ static void measure_class_hook(struct job *job)
                              .region = load ? trial_load_changes : trial_ask,
                              .check = load ? check_load : check_initialize,
                              .operations = classes,
-                             .seconds = 0.008});
+                             .seconds = 0.002});
 }
 
 static const struct metric metrics[] = {

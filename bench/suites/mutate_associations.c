@@ -97,9 +97,12 @@ static void check_and_release(struct trial *trial)
     release_value(trial);
 }
 
+// The strategies share one table of associations, so one size is enough for the models.
 static bool is_wanted(const struct candidate *candidate)
 {
-    return is_featured(candidate) && plays_mutate_point(candidate, &objects);
+    return is_featured(candidate) && plays_mutate_point(candidate, &objects) &&
+           (candidate->contender->kind != KIND_MODEL || candidate->mode == MODE_FULL ||
+            is_at_centre(candidate, &objects));
 }
 
 static void measure(struct job *job)
@@ -126,7 +129,7 @@ static void measure(struct job *job)
     }
     timing.context = &owners;
     timing.operations = owners;
-    timing.seconds = 0.002;
+    timing.seconds = 0.001;
     job_time(job, scenario, timing);
 }
 

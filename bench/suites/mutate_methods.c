@@ -92,7 +92,7 @@ static void measure_change(struct job *job)
                              .region = replacing ? replace_methods : add_methods,
                              .check = trial_check_after,
                              .operations = families.count,
-                             .seconds = 0.006});
+                             .seconds = 0.002});
 }
 
 // Exchange N swaps the methods that answer questions[2N] and questions[2N + 1].
@@ -188,7 +188,7 @@ static void run_swizzles(struct job *job, struct scenario *scenario, struct swiz
                              .region = swizzle,
                              .check = check_swizzled,
                              .operations = swizzles->count,
-                             .seconds = swizzles->sends_after_each ? 0.02 : 0.005});
+                             .seconds = swizzles->sends_after_each ? 0.008 : 0.002});
 }
 
 static void measure_swizzle(struct job *job)
@@ -276,7 +276,7 @@ const struct metric method_metrics[] = {
                     "whole cost.",
      .needs = CAN_EXCHANGE | CAN_REACH_SUBCLASSES,
      .workloads = FIRST_WORKLOAD,
-     .is_wanted = plays_variants,
+     .is_wanted = is_featured,
      .measure = measure_swizzle_and_sends},
     {.name = "sends_alone",
      .unit = "ns",
@@ -285,6 +285,6 @@ const struct metric method_metrics[] = {
      .explanation = "The sends that follow a swizzle, without the swizzle.",
      .needs = CAN_EXCHANGE | CAN_REACH_SUBCLASSES,
      .workloads = FIRST_WORKLOAD,
-     .is_wanted = plays_variants,
+     .is_wanted = is_featured,
      .measure = measure_swizzle_and_sends},
     {0}};

@@ -45,7 +45,7 @@ static const struct axis host = {
 
 static const struct axis overrides = {.name = "overrides",
                                       .title = "Selectors in use that each category overrides",
-                                      .points = {"0,16,64", "0,1,4,16,64"},
+                                      .points = {"0,16", "0,4,16,64", "0,1,4,16,64"},
                                       .most = 1024,
                                       .one = "# override each",
                                       .many = "# overrides each"};
@@ -61,12 +61,20 @@ static trial_step *preparation(const struct job *job)
     return axis_is(&prelinked, job->params, "true") ? prelink : NULL;
 }
 
+static bool wants_headline(const struct candidate *candidate)
+{
+    return candidate->is_main_workload || candidate->mode != MODE_QUICK || candidate->contenders_named ||
+           candidate->contender->kind & (KIND_OURS | KIND_RIVALS | KIND_PLUGIN);
+}
+
 static bool wants_cold_case(const struct candidate *candidate)
 {
     if (axis_is(&prelinked, candidate->params, "true"))
-        return contender_can(candidate->contender, CAN_USE_LIBRARY) && plays_variants(candidate) &&
-               (candidate->is_main_allocator || candidate->allocators_named);
-    return candidate->is_main_allocator || (candidate->is_main_workload && plays_allocator(candidate));
+        return contender_can(candidate->contender, CAN_USE_LIBRARY) && is_featured(candidate) &&
+               (candidate->is_main_allocator || candidate->allocators_named) &&
+               (candidate->is_main_workload || candidate->mode != MODE_QUICK);
+    return candidate->is_main_allocator ? wants_headline(candidate)
+                                        : candidate->is_main_workload && plays_allocator(candidate);
 }
 
 // Between the two timed steps, the harness copies receivers and selectors into its table of calls.
@@ -86,8 +94,7 @@ static void measure_start(struct job *job)
                              .sample = sample_start,
                              .check = trial_check_answers,
                              .operations = 1,
-                             .seconds = 0.015,
-                             .steadied = true});
+                             .seconds = 0.004});
 }
 
 static void measure_warm_memory(struct job *job)
@@ -106,7 +113,7 @@ static void measure_warm(struct job *job)
                              .region = lookup ? trial_replay : trial_send,
                              .check = lookup ? trial_check_replay : trial_check_sends,
                              .operations = scenario->order->len,
-                             .seconds = 0.015});
+                             .seconds = 0.006});
 }
 
 struct other_data {
@@ -229,7 +236,8 @@ static const struct metric metrics[] = {
      .explanation =
          "The recording as it happened: a fresh process loads the program, makes every send in order "
          "and loads each late image at its recorded place. Method bodies are called, and are empty.",
-     .workloads = EVERY_WORKLOAD,
+     .workloads = EVERY_WORKLOAD_ALWAYS,
+     .is_wanted = wants_headline,
      .group = "whole",
      .measure = recording_time},
     {.name = "start",
@@ -293,7 +301,7 @@ static const struct metric metrics[] = {
      .explanation = MEMORY_EXPLANATION,
      .axes = {&prelinked},
      .needs = CAN_LOAD,
-     .workloads = EVERY_WORKLOAD,
+     .workloads = EVERY_WORKLOAD_ALWAYS,
      .allocators = SYSTEM_ALLOCATOR_ONLY,
      .is_wanted = wants_cold_case,
      .group = "memory",

@@ -32,13 +32,13 @@ static bool wants_send(const struct candidate *candidate)
 static bool wants_slowest_send(const struct candidate *candidate)
 {
     return wants_send(candidate) && is_featured(candidate) &&
-           (candidate->mode != MODE_QUICK || is_at_centre(candidate, &threads));
+           (candidate->mode == MODE_FULL || is_at_centre(candidate, &threads));
 }
 
 static void measure_race(struct job *job)
 {
     struct race_settings settings = {.threads = axis_number(&threads, job->params),
-                                     .milliseconds = (size_t)(seconds_for(job, 0.02) * 1000),
+                                     .milliseconds = (size_t)(seconds_for(job, 0.0125) * 1000),
                                      .attaching = axis_is(&attaching, job->params, "true"),
                                      .slowest = job_measures(job, "slowest_send"),
                                      .prepare = trial_launch_to_send};
