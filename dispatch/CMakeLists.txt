@@ -1,6 +1,7 @@
 add_library(dispatchbench-dispatch OBJECT
   arena.c class_tree.c heap.c initialize.c messaging.c method_lists.c name_set.c observer.c pointer_array.c
-  pointer_map.c readers.c reclaim.c runtime_state.c selectors.c status.c strategies.c traits.c
+  pointer_map.c readers.c reclaim.c runtime_state.c selectors.c site_entries.c sites.c status.c
+  strategies.c traits.c
   strategies/tuned.c
   strategies/linear.c
   strategies/binary.c

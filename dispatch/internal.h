@@ -22,9 +22,10 @@ enum db_known_selector {
 
 struct db_garbage {
     struct db_retired *items;
-    size_t count, capacity, bytes;
-    size_t live_blocks;  // shared blocks not yet retired
-    size_t sealed_count; // the oldest items, which may go once every thread has reached `sealed_epoch`
+    size_t count, bytes;
+    size_t live_blocks; // shared blocks not yet retired
+    uint32_t capacity;
+    uint32_t sealed_count; // the oldest items, which may go once every thread has reached `sealed_epoch`
     uint64_t sealed_epoch;
     db_thread *threads;
 };
@@ -56,6 +57,8 @@ struct db_runtime {
 
     struct db_garbage garbage;
     struct db_block_pool small_blocks;
+
+    struct db_site_entries *sites; // NULL until a site cache is used
 };
 
 // runtime_state.c. Closing is safe after a failed opening.

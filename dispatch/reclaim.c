@@ -37,12 +37,14 @@ static bool reserve_slots(db_runtime *runtime, size_t count)
     size_t capacity = garbage->capacity ? garbage->capacity : FIRST_GARBAGE_SLOTS;
     while (capacity < count)
         capacity *= 2;
+    if (capacity > UINT32_MAX)
+        return false;
     struct db_retired *items = db_reallocate(&runtime->head.heap, garbage->items,
                                              garbage->capacity * sizeof *items, capacity * sizeof *items);
     if (!items)
         return false;
     garbage->items = items;
-    garbage->capacity = capacity;
+    garbage->capacity = (uint32_t)capacity;
     return true;
 }
 
@@ -110,7 +112,7 @@ void db_collect_garbage(db_runtime *runtime)
     }
     free_sealed(runtime);
     if (garbage->count && !garbage->sealed_count && (garbage->sealed_epoch = start_epoch(runtime))) {
-        garbage->sealed_count = garbage->count;
+        garbage->sealed_count = (uint32_t)garbage->count;
         free_sealed(runtime);
     }
 }

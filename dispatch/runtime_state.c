@@ -1,5 +1,6 @@
 // Setting up and tearing down the part of a runtime that dispatch/ owns.
 #include "internal.h"
+#include "site_entries.h"
 
 static void invalidate_nothing(db_runtime *runtime, const struct db_change *change)
 {
@@ -66,6 +67,7 @@ void db_runtime_close(db_runtime *runtime)
         runtime->hooks.release(runtime);
     db_free(heap, runtime->head.context, runtime->hooks.context_bytes);
     db_release_garbage(runtime);
+    db_release_site_entries(runtime);
     db_map_release(heap, &runtime->remapped);
     db_arena_release(heap, &runtime->small_blocks.arena);
     db_name_set_release(heap, &runtime->selectors);

@@ -35,6 +35,11 @@ static struct {
     struct {
         size_t cls, name;
     } recent[RECENT];
+    struct model_sites {
+        db_site last;
+        db_versioned_site versioned;
+        db_hashed_site hashed;
+    } sites[SELECTOR_LIMIT][2];
 } model;
 
 static uint64_t gate_random;
@@ -193,6 +198,23 @@ static void load_image(size_t class_count, size_t category_count)
         model.references[first + index] = references + index;
 }
 
+// Sites come into use part of the way through, and on some seeds never. Each is often passed over, so that it
+// can sleep through several changes.
+static bool sites_give(db_imp expected, db_object *receiver, size_t name, db_selector sent)
+{
+    if (model.step < model.seed % 3 * STEPS / 2)
+        return true;
+    struct model_sites *sites = &model.sites[name][below(2)];
+    if (!sites->last.head.selector) {
+        db_site_init(&sites->last, sent);
+        db_versioned_site_init(&sites->versioned, sent);
+        db_hashed_site_init(&sites->hashed, sent);
+    }
+    return (below(2) || db_site_lookup(receiver, &sites->last) == expected) &&
+           (below(2) || db_versioned_site_lookup(receiver, &sites->versioned) == expected) &&
+           (below(2) || db_hashed_site_lookup(receiver, &sites->hashed) == expected);
+}
+
 static void check_send(struct model_class *start, size_t name)
 {
     const struct entry *entry = inherited_entry(start, name);
@@ -209,7 +231,8 @@ static void check_send(struct model_class *start, size_t name)
     db_imp cached = db_cached(start->cls, sent, NULL);
     // A body returns its number, and a forwarded send 0. The class is realized, so this cannot fail.
     bool send_is_right = way != 2 || strategy->send(receiver, sent, 0) == expected(receiver, sent, 0);
-    if (found != expected || (cached && cached != expected) || !send_is_right)
+    if (found != expected || (cached && cached != expected) || !send_is_right ||
+        !sites_give(expected, receiver, name, sent))
         fail_msg("seed %d, step %zu: wrong answer for %c[%s %s]", (int)model.seed, model.step,
                  start->cls->is_metaclass ? '+' : '-', start->cls->name, model.names[name]);
 }

@@ -21,6 +21,7 @@ typedef void thread_job(size_t index, db_thread *thread);
 
 // A bit for each thread that registers, by its index.
 static unsigned registering;
+static bool with_sites;
 
 static struct {
     thread_job *job;
@@ -77,20 +78,45 @@ static void load_family(const char *root_members)
     load(app);
 }
 
+// One site of each kind, which all threads share.
+static struct {
+    db_site last;
+    db_versioned_site versioned;
+    db_hashed_site hashed;
+} sites;
+
+static void init_sites(db_selector sent)
+{
+    db_site_init(&sites.last, sent);
+    db_versioned_site_init(&sites.versioned, sent);
+    db_hashed_site_init(&sites.hashed, sent);
+}
+
+static db_imp ask_site(size_t which, db_object *receiver)
+{
+    return which % 3 == 0   ? db_site_lookup(receiver, &sites.last)
+           : which % 3 == 1 ? db_versioned_site_lookup(receiver, &sites.versioned)
+                            : db_hashed_site_lookup(receiver, &sites.hashed);
+}
+
 ACTION(initialize_slowly)
 {
     // A send from here must not leave a cached answer that lets the other threads past the wait.
     expect(db_lookup(&(db_object){subclasses[1]}, selector("run")) != db_forward);
+    for (size_t which = 0; which < 3; which++)
+        expect(ask_site(which, &(db_object){subclasses[1]}) != db_forward);
     for (int turn = 0; turn < 20; turn++)
         sched_yield();
     crew.calls++;
     return 0;
 }
 
-static void send_first_message(size_t index __attribute__((unused)),
-                               db_thread *thread __attribute__((unused)))
+static void send_first_message(size_t index, db_thread *thread __attribute__((unused)))
 {
-    expect(try_send(subclasses[1], "-run") == DB_OK);
+    if (index % 2)
+        expect(try_send(subclasses[1], "-run") == DB_OK);
+    else
+        expect(ask_site(index, &(db_object){subclasses[1]}) != db_forward);
     expect(crew.calls == 3);
 }
 
@@ -100,6 +126,7 @@ TEST(initialize_runs_once_and_racing_senders_wait_for_it)
         world_restart((struct db_runtime_options){0});
         load_family("+initialize -run");
         set_action("+[Root initialize]", initialize_slowly);
+        init_sites(selector("run"));
         start_threads(6, send_first_message);
         finish_threads();
         assert_int_equal(crew.calls, 3);
@@ -146,6 +173,11 @@ static void send_until_stopped(size_t index, db_thread *thread)
         size_t before = crew.version;
         uintptr_t reached = (thread ? strategy->send : db_lookup(receiver, changing))(receiver, changing, 0);
         expect(reached >= before && reached <= crew.version + 1);
+        if (with_sites) {
+            before = crew.version;
+            reached = ask_site(turn / 7, receiver)(receiver, changing, 0);
+            expect(reached >= before && reached <= crew.version + 1);
+        }
         size_t which = turn / SUBCLASSES % STEADY;
         expect(db_lookup(receiver, steady[which]) == numbered_body(which + 1));
         if (turn % 64 == 0) {
@@ -165,6 +197,7 @@ static void start_senders(void)
         steady[index] = selector(text("steady%zu", index));
         assert_ok(db_class_add_method(root, steady[index], numbered_body(index + 1), NULL));
     }
+    init_sites(changing);
     start_threads(SENDERS, send_until_stopped);
 }
 
@@ -274,6 +307,38 @@ TEST(threads_that_only_send_get_right_answers_while_caches_grow)
     finish_threads();
 }
 
+// Each body that class n ever has returns n, plus a multiple of SUBCLASSES.
+static void send_to_every_class(size_t index, db_thread *thread __attribute__((unused)))
+{
+    for (size_t turn = index; !crew.stop; turn++) {
+        size_t number = turn * (2 * index + 1) % SUBCLASSES;
+        expect(ask_site(turn, &(db_object){subclasses[number]})(NULL, 0, 0) % SUBCLASSES == number);
+        if (turn % 256 == 0) {
+            crew.rounds++;
+            sched_yield();
+        }
+    }
+}
+
+TEST(a_shared_site_never_pairs_a_class_with_the_method_of_another)
+{
+    load_family("");
+    db_selector own = selector("own");
+    for (size_t number = 0; number < SUBCLASSES; number++)
+        assert_ok(db_class_add_method(subclasses[number], own, numbered_body(number), NULL));
+    init_sites(own);
+    start_threads(SENDERS, send_to_every_class);
+    for (size_t version = 0; version < VERSIONS; version++) {
+        size_t number = version % SUBCLASSES;
+        db_imp imp = numbered_body(version);
+        assert_ok(db_class_replace_method(subclasses[number], own, imp, NULL, NULL));
+        for (size_t rounds = crew.rounds; crew.rounds == rounds;)
+            sched_yield();
+        expect(ask_site(version, &(db_object){subclasses[number]}) == imp);
+    }
+    finish_threads();
+}
+
 // Checkpoints only when asked: once for each step of `version`.
 static void checkpoint_on_request(size_t index __attribute__((unused)), db_thread *thread)
 {
@@ -375,6 +440,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORLD_TEST(initialize_runs_once_and_racing_senders_wait_for_it),
         WORLD_TEST(behaviour_12_ten_threads_load_a_library_each),
+        WORLD_TEST(a_shared_site_never_pairs_a_class_with_the_method_of_another),
         WORLD_TEST(old_tables_wait_for_a_checkpoint_and_no_longer),
         WORLD_TEST(racing_threads_agree_on_selectors),
         WORLD_TEST(an_atomic_association_outlives_its_replacement_by_another_thread),
@@ -390,6 +456,7 @@ int main(void)
     const unsigned all_some_and_none[] = {UINT_MAX, 1, 0};
     for (size_t index = 0; index < COUNT_OF(all_some_and_none); index++) {
         registering = all_some_and_none[index];
+        with_sites = registering != 1;
         failed |= run_for_strategies("", sending, COUNT_OF(sending));
     }
     return failed;

@@ -6,4 +6,5 @@
 #include <dispatchbench/methods.h>
 #include <dispatchbench/objects.h>
 #include <dispatchbench/runtime.h>
+#include <dispatchbench/sites.h>
 #include <dispatchbench/strategy.h>
