@@ -37,6 +37,6 @@ add_executable(dispatchbench main.c)
 target_link_libraries(dispatchbench PRIVATE bench)
 
 set(commands audit compare explain import list merge record report_command run)
-foreach(folder support workload macho results contenders harness suites runner report worker ${commands})
+foreach(folder support workload macho results contenders harness sites suites runner report worker ${commands})
   add_subdirectory(${folder})
 endforeach()

@@ -1,5 +1,9 @@
 #include "contenders/contender.h"
 
+const struct contender known_imp = {"known-imp",
+                                    "each call site is handed its method: the limit of the suite sites",
+                                    KIND_LIMIT, .abilities = CAN_ANSWER | CAN_CACHE};
+
 static void contender_free(void *contender)
 {
     json_decref(((struct contender *)contender)->definitions);
@@ -28,6 +32,7 @@ GPtrArray *built_in_contenders(void)
     contenders_add(contenders,
                    (struct contender){"floor", "a vtable with slots resolved beforehand: the limit",
                                       KIND_LIMIT, .abilities = CAN_ANSWER | CAN_CACHE});
+    contenders_add(contenders, known_imp);
     contenders_add(contenders,
                    (struct contender){"empty-call", "a call that looks nothing up: the cost of measuring",
                                       KIND_LIMIT, .abilities = CAN_CACHE});
@@ -46,6 +51,8 @@ struct stage *contender_stage_new(const struct contender *contender, struct stra
         return strategy_stage_new(choice, workload, bodies);
     if (contender->library)
         return real_runtime_stage_new(contender->library, workload, bodies, error);
+    if (is_known_imp(contender))
+        return known_imp_stage_new(workload, bodies);
     return contender_can(contender, CAN_ANSWER) ? floor_stage_new(workload, bodies)
                                                 : empty_call_stage_new(workload);
 }

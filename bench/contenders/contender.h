@@ -35,7 +35,16 @@ static inline bool contender_can(const struct contender *contender, unsigned abi
     return (contender->abilities & abilities) == abilities;
 }
 
-// An array of struct contender: the library's strategies, the two limits and GCC's runtime. The abilities of
+// The limit of call sites: its selectors are the methods themselves. It takes part only as a metric's
+// companion.
+extern const struct contender known_imp;
+
+static inline bool is_known_imp(const struct contender *contender)
+{
+    return g_str_equal(contender->name, known_imp.name);
+}
+
+// An array of struct contender: the library's strategies, the limits and GCC's runtime. The abilities of
 // a real runtime are known only once it is opened.
 GPtrArray *built_in_contenders(void);
 #define GCC_RUNTIME_PACKAGE "libobjc4"

@@ -1,4 +1,5 @@
-// The two limits: a vtable with slots resolved beforehand, and a call that does nothing.
+// The limits: a vtable with slots resolved beforehand, methods resolved beforehand, and a call that does
+// nothing.
 #include "contenders/limit_entries.h"
 #include "contenders/stage.h"
 #include "workload/resolver.h"
@@ -60,6 +61,26 @@ struct stage *floor_stage_new(const struct workload *workload, const struct bodi
                                  .classes = g_new0(struct floor_class, sides),
                                  .slot_counts = g_new0(uint32_t, sides)};
     return &self->stage;
+}
+
+static struct call known_bind(struct stage *stage, uint32_t class_index, bool to_class, uint32_t reference)
+{
+    struct call call = floor_bind(stage, class_index, to_class, reference);
+    return (struct call){call.receiver, (db_selector)floor_lookup(call.receiver, call.selector)};
+}
+
+static db_imp known_lookup(db_object *receiver G_GNUC_UNUSED, db_selector selector)
+{
+    return (db_imp)selector;
+}
+
+struct stage *known_imp_stage_new(const struct workload *workload, const struct bodies *bodies)
+{
+    static const struct stage_operations operations = {
+        .load = load_nothing, .bind = known_bind, .destroy = floor_destroy};
+    struct stage *stage = floor_stage_new(workload, bodies);
+    *stage = (struct stage){&operations, workload, known_lookup, NULL, NULL};
+    return stage;
 }
 
 static struct call empty_bind(struct stage *stage G_GNUC_UNUSED, uint32_t class_index G_GNUC_UNUSED,

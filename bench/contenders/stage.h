@@ -87,6 +87,7 @@ bool strategy_stage_prelink(struct stage *stage);
 struct stage *real_runtime_stage_new(const char *library, const struct workload *workload,
                                      const struct bodies *bodies, GError **error);
 
-// The limits. `floor` answers as if every image were loaded; `empty-call` looks nothing up.
+// The limits. `floor` and `known-imp` answer as if every image were loaded; `empty-call` looks nothing up.
+struct stage *known_imp_stage_new(const struct workload *workload, const struct bodies *bodies);
 struct stage *floor_stage_new(const struct workload *workload, const struct bodies *bodies);
 struct stage *empty_call_stage_new(const struct workload *workload);

@@ -30,7 +30,7 @@ struct axis {
     size_t least, most;
     const char *one, *many;
 
-    struct choice choices[5]; // for words
+    struct choice choices[6]; // for words
 };
 
 // Turns "1,3,10" into an array of distinct values. The error names the value and what the axis takes.

@@ -83,6 +83,7 @@ struct scenario *recording_scenario_new(const struct job *job)
         remove_late_overrides(scenario);
     trace_finish(scenario);
     g_array_append_vals(scenario->order, job->workload->sends, (guint)job->workload->send_count);
+    scenario->sites = job->workload->sites;
     if (!contender_can(job->contender, CAN_LOAD)) // a limit has its final answers from the first
         memset(places, 0, draft->image_count * sizeof *places);
     add_legs(scenario, places);
@@ -90,6 +91,7 @@ struct scenario *recording_scenario_new(const struct job *job)
 }
 
 struct replay {
+    struct custom_sender *sender;
     double scale; // how many sends each one that is made stands for
     uintptr_t sum;
 };
@@ -100,14 +102,18 @@ static double thin_out(struct scenario *scenario)
     uint32_t *order = (uint32_t *)(void *)scenario->order->data;
     size_t all = scenario->order->len, period = all / THINNED_SENDS * THINNED_RUN, send = 0;
     guint kept = 0;
+    uint32_t *sites = scenario->own_sites = g_new(uint32_t, all);
     for (guint index = 0; index < scenario->legs->len; index++) {
         struct leg *leg = &g_array_index(scenario->legs, struct leg, index);
         for (; send < leg->send_end; send++)
-            if (period == 0 || send % period < THINNED_RUN)
+            if (period == 0 || send % period < THINNED_RUN) {
+                sites[kept] = scenario->sites[send];
                 order[kept++] = order[send];
+            }
         leg->send_end = kept;
     }
     g_array_set_size(scenario->order, kept);
+    scenario->sites = sites;
     return (double)all / kept;
 }
 
@@ -117,6 +123,11 @@ static void ask_new_questions(struct trial *trial)
     uint32_t first = trial->done.question_end;
     trial->loops->each(trial->stage->lookup, trial->calls + first, trial->leg.question_end - first,
                        trial->answers + first);
+}
+
+static void prepare_recording(struct trial *trial)
+{
+    trial_use_sender(trial, ((const struct replay *)trial->context)->sender);
 }
 
 // Between the timed steps, the harness copies receivers and selectors into its table of calls.
@@ -140,17 +151,24 @@ static void check_recording(struct trial *trial)
     trial_check_after(trial);
 }
 
-void recording_time(struct job *job)
+void recording_time_through(struct job *job, struct custom_sender *sender)
 {
     g_autoptr(Scenario) scenario = recording_scenario_new(job);
-    struct replay replay = {.scale = contender_can(job->contender, CAN_CACHE) ? 1 : thin_out(scenario)};
+    bool caches = contender_can(job->contender, CAN_CACHE) || (sender && sender->caches);
+    struct replay replay = {.sender = sender, .scale = caches ? 1 : thin_out(scenario)};
     replay.sum = trace_sum_of_legs(scenario, SUM_OF_RESULTS);
     job_time(job, scenario,
              (struct timing){.context = &replay,
                              .repetition = REPEAT_FORKED,
+                             .prepare = prepare_recording,
                              .sample = sample_recording,
                              .check = check_recording,
                              .operations = 1,
                              .seconds = 0.02});
     reading_count(&job->reading, "sends", scenario->order->len);
+}
+
+void recording_time(struct job *job)
+{
+    recording_time_through(job, NULL);
 }

@@ -26,6 +26,7 @@ void scenario_free(struct scenario *scenario)
     bodies_free(scenario->bodies);
     g_array_unref(scenario->questions);
     g_array_unref(scenario->order);
+    g_free(scenario->own_sites);
     g_array_unref(scenario->legs);
     g_rand_free(scenario->random);
     g_free(scenario);

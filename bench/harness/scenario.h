@@ -41,6 +41,8 @@ struct scenario {
     GArray *questions;
     uint32_t late_questions; // so many, at the end, can be asked only after the changes
     GArray *order;           // of uint32_t: indexes in `questions`
+    const uint32_t *sites;   // for each send of the order, if it is to come from its call site
+    uint32_t *own_sites;     // the same, unless they are the workload's
     GArray *legs;            // of struct leg, if images arrive between the sends
     GRand *random;
     uint32_t names_made;

@@ -73,21 +73,35 @@ void trace_finish(struct scenario *scenario)
     }
 }
 
-void trace_sample(struct scenario *scenario, const struct workload *workload, size_t reach, size_t windows,
-                  size_t length)
+static void copy_windows(uint32_t *next, const uint32_t *all, size_t count, size_t reach, size_t windows,
+                         size_t length)
 {
-    uint32_t *next = (uint32_t *)g_array_set_size(scenario->order, (guint)(windows * length))->data;
     for (size_t window = 0; window < windows; window++) {
         size_t send = reach * window / windows;
         for (size_t left = length; left > 0;) {
-            send %= workload->send_count;
-            size_t run = MIN(left, workload->send_count - send);
-            memcpy(next, workload->sends + send, run * sizeof *next);
+            send %= count;
+            size_t run = MIN(left, count - send);
+            memcpy(next, all + send, run * sizeof *next);
             next += run;
             send += run;
             left -= run;
         }
     }
+}
+
+void trace_sample(struct scenario *scenario, const struct workload *workload, size_t reach, size_t windows,
+                  size_t length)
+{
+    uint32_t *order = (uint32_t *)g_array_set_size(scenario->order, (guint)(windows * length))->data;
+    copy_windows(order, workload->sends, workload->send_count, reach, windows, length);
+}
+
+void trace_sample_with_sites(struct scenario *scenario, const struct workload *workload, size_t reach,
+                             size_t windows, size_t length)
+{
+    trace_sample(scenario, workload, reach, windows, length);
+    scenario->sites = scenario->own_sites = g_renew(uint32_t, scenario->own_sites, scenario->order->len);
+    copy_windows(scenario->own_sites, workload->sites, workload->send_count, reach, windows, length);
 }
 
 void trace_sample_whole(struct scenario *scenario, const struct job *job)

@@ -24,6 +24,10 @@ uint32_t trace_answer(const struct resolver *resolver, const struct question *qu
 void trace_sample(struct scenario *scenario, const struct workload *workload, size_t reach, size_t windows,
                   size_t length);
 
+// The same, and sets the sites.
+void trace_sample_with_sites(struct scenario *scenario, const struct workload *workload, size_t reach,
+                             size_t windows, size_t length);
+
 // Sets the order to a sample of the whole trace: a million sends, or fewer for a strategy with no cache.
 void trace_sample_whole(struct scenario *scenario, const struct job *job);
 

@@ -32,6 +32,8 @@ void trial_open(struct trial *trial, db_policy policy)
 
 void trial_close(struct trial *trial)
 {
+    if (trial->sender)
+        trial->sender->close(trial);
     if (trial->stage)
         trial->stage->operations->destroy(trial->stage);
     g_free(trial->calls);
@@ -67,6 +69,7 @@ void trial_bind_some(struct trial *trial, uint32_t first, uint32_t end)
         trial->calls[index] =
             stage->operations->bind(stage, question->class_index, question->to_class, question->reference);
     }
+    trial->bound_questions = MAX(trial->bound_questions, end);
 }
 
 void trial_bind(struct trial *trial)
@@ -155,16 +158,28 @@ void trial_replay(struct trial *trial)
         trial->sum = trial->loops->lookups(trial->stage, trial_whole_order(trial));
 }
 
+void trial_use_sender(struct trial *trial, struct custom_sender *sender)
+{
+    trial->sender = sender;
+    if (sender && trial_is_ok(trial))
+        sender->open(trial);
+}
+
+static uintptr_t send(struct trial *trial, struct stretch stretch)
+{
+    return trial->sender ? trial->sender->send(trial, stretch) : trial->send(trial->stage, stretch);
+}
+
 void trial_send(struct trial *trial)
 {
     if (trial_is_ok(trial))
-        trial->sum = trial->send(trial->stage, trial_whole_order(trial));
+        trial->sum = send(trial, trial_whole_order(trial));
 }
 
 void trial_send_stretch(struct trial *trial)
 {
     if (trial_is_ok(trial))
-        trial->sum += trial->send(trial->stage, trial->stretch);
+        trial->sum += send(trial, trial->stretch);
 }
 
 // Stretches from all along the trace: which path is faster can differ from one phase of a program to another.

@@ -5,6 +5,16 @@
 #include "harness/loops.h"
 #include "harness/scenario.h"
 
+struct trial;
+
+// Makes a trial's sends in place of the loops. It serves one trial at a time.
+struct custom_sender {
+    bool caches; // a repeated send needs no search, whatever the contender
+    void (*open)(struct trial *trial);
+    uintptr_t (*send)(struct trial *trial, struct stretch stretch); // adds up what the bodies return
+    void (*close)(struct trial *trial);
+};
+
 struct trial {
     const struct scenario *scenario;
     const struct contender *contender;
@@ -12,13 +22,15 @@ struct trial {
     const void *context; // the suite's own
 
     struct stage *stage;
-    struct call *calls; // for each question
-    db_imp *answers;    // the latest, for each question
-    uintptr_t sum;      // that the timed loops gave
+    struct call *calls;       // for each question
+    uint32_t bound_questions; // so many of the calls are filled in
+    db_imp *answers;          // the latest, for each question
+    uintptr_t sum;            // that the timed loops gave
     const struct loops *loops;
     loop_function *send; // by the send entry if there is one, unless trial_launch_to_send() chose otherwise
-    struct stretch stretch; // of the present leg or burst
-    struct leg done, leg;   // the previous leg and the present one
+    struct custom_sender *sender; // if set, used in place of `send`
+    struct stretch stretch;       // of the present leg or burst
+    struct leg done, leg;         // the previous leg and the present one
     uint32_t legs_begun;
     GPtrArray *handles; // methods or objects that a suite holds
     bool changed;       // for a suite that makes and undoes its changes
@@ -51,6 +63,9 @@ void trial_warm(struct trial *trial);         // ask until every answer is cache
 void trial_replay(struct trial *trial);       // look up the whole order
 void trial_send(struct trial *trial);         // send the whole order
 void trial_send_stretch(struct trial *trial); // send `stretch`, and add to the sum
+
+// The sender, which may be NULL, is closed with the trial.
+void trial_use_sender(struct trial *trial, struct custom_sender *sender);
 
 // Moves on to the scenario's next leg, if there is one and all is well. Its images are still to be loaded.
 bool trial_next_leg(struct trial *trial);

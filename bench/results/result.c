@@ -102,7 +102,7 @@ enum contender_kind kind_of_name(const char *name)
 {
     if (g_strv_contains((const char *[]){"gcc-libobjc", "libobjc2", "objfw", NULL}, name))
         return KIND_RUNTIME;
-    if (g_strv_contains((const char *[]){"floor", "empty-call", "empty", NULL}, name))
+    if (g_strv_contains((const char *[]){"floor", "known-imp", "empty-call", "empty", NULL}, name))
         return KIND_LIMIT;
     return g_str_equal(name, "tuned")         ? KIND_OURS
            : g_str_has_prefix(name, "objc4-") ? KIND_MODEL

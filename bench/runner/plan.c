@@ -75,7 +75,8 @@ static void add_contenders(struct run *run, const struct chosen_metric *chosen, 
     bool has_company = metric->has_no_contender;
     for (size_t index = 0; !metric->has_no_contender && index < run->contenders->len; index++) {
         job.contender = run->contenders->pdata[index];
-        has_company |= contender_can(job.contender, metric->needs) && add_cases(run, chosen, job, candidate);
+        has_company |= !is_known_imp(job.contender) && contender_can(job.contender, metric->needs) &&
+                       add_cases(run, chosen, job, candidate);
     }
     job.contender = metric->has_no_contender ? &nobody : metric->companion;
     if (job.contender && has_company)

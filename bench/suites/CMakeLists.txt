@@ -1,4 +1,4 @@
-add_bench_folder(USES harness EXCEPT launch/)
+add_bench_folder(USES sites EXCEPT launch/)
 
 add_executable(dispatchbench-launch launch/program.c ../support/active_allocator.c)
 target_include_directories(dispatchbench-launch PRIVATE ..)

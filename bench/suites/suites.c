@@ -1,7 +1,8 @@
 #include "suites/suites.h"
 
-const struct suite *const suites[] = {&replay_suite, &lookup_suite, &cache_suite,   &attach_suite,
-                                      &launch_suite, &mutate_suite, &threads_suite, NULL};
+const struct suite *const suites[] = {&replay_suite, &sites_suite,   &lookup_suite,
+                                      &cache_suite,  &attach_suite,  &launch_suite,
+                                      &mutate_suite, &threads_suite, NULL};
 
 const struct suite *suite_named(const char *name)
 {

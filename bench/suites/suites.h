@@ -3,8 +3,8 @@
 
 #include "harness/suite.h"
 
-extern const struct suite replay_suite, lookup_suite, cache_suite, attach_suite, launch_suite, mutate_suite,
-    threads_suite, audit_suite;
+extern const struct suite replay_suite, sites_suite, lookup_suite, cache_suite, attach_suite, launch_suite,
+    mutate_suite, threads_suite, audit_suite;
 
 // Those that `run` offers, in the order of a report. Ends with NULL.
 extern const struct suite *const suites[];

@@ -87,7 +87,7 @@ struct site_graph *site_graph_new(const struct workload *workload, size_t most_c
         while (workload_site(workload, send) != site)
             send++;
         graph->sites[site].selector = workload->messages[workload->sends[send]].selector;
-        graph->sites[site].first_send = send;
+        graph->sites[site].first_message = workload->sends[send];
     }
     find_successors(graph, most_counted);
     return graph;

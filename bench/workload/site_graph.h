@@ -4,25 +4,8 @@
 // each of its successors in turn and branches there; any other site is reached through a table.
 #pragma once
 
+#include "workload/site.h"
 #include "workload/workload.h"
-
-enum {
-    SITE_SUCCESSORS = 4
-};
-
-struct site {
-    name_number selector;
-    uint32_t first_send;
-    uint32_t sends;                       // of the graph's `counted_sends`
-    uint32_t successors[SITE_SUCCESSORS]; // the sites that most often send next, commonest first
-    uint32_t successor_count;
-};
-
-// Send N is `messages[N]`, from `sites[N]`. To store one, calls_gather() makes a single number of the two.
-struct site_stream {
-    const uint32_t *sites, *messages;
-    size_t count;
-};
 
 struct site_graph {
     struct site *sites; // every one, in order of first use

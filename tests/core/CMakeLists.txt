@@ -4,12 +4,18 @@ target_include_directories(test-world PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test-world PUBLIC dispatchbench-core PkgConfig::CMOCKA Threads::Threads)
 
 foreach(name categories startup mutation objects random failure misuse scale name_hash tuned
-             model_caches model_flushes model_attaching small_lists)
+             model_caches model_flushes model_attaching small_lists sites)
   string(REPLACE _ - title core-${name})
   add_cmocka_test(${title} SOURCES test_${name}.c LIBRARIES test-world)
 endforeach()
 add_cmocka_test(core-threads SOURCES test_threads.c LIBRARIES test-world LABELS threads)
 add_cmocka_test(core-unregistered SOURCES test_unregistered.c LIBRARIES test-world LABELS threads)
+
+# The generator of call sites needs only the library too, so both of its back ends can be tested.
+set(generator aarch64.c code.c nearby_memory.c x86_64.c)
+list(TRANSFORM generator PREPEND ${PROJECT_SOURCE_DIR}/bench/sites/)
+add_cmocka_test(core-site-code SOURCES test_site_code.c ${generator} LIBRARIES test-world)
+target_include_directories(test-core-site-code PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 
 add_executable(example-person ${PROJECT_SOURCE_DIR}/examples/person.c)
 target_link_libraries(example-person PRIVATE dispatchbench-core)

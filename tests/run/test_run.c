@@ -278,7 +278,7 @@ TEST(the_example_plugin_passes_every_suite)
     for (size_t index = 0; index < result->cases->len; index++)
         if (strcmp(result_case_at(result, index)->strategy, "one-slot") == 0)
             g_hash_table_add(suites, (char *)result_case_at(result, index)->suite);
-    assert_int_equal(g_hash_table_size(suites), 7);
+    assert_int_equal(g_hash_table_size(suites), 8);
 }
 
 TEST(list_shows_the_choices_and_what_is_missing)
