@@ -13,7 +13,7 @@ contenders=(--allocator system --strategy "tuned,objc4-951,objc4-951-arm64,merge
 
 # shellcheck disable=SC2016 # these are jq's variables
 as_ratios='
-    (.cases | INDEX(select(.strategy == "objc4-951"); [.metric, .params] | tojson)) as $base
+    (.cases | INDEX(.[] | select(.strategy == "objc4-951"); [.metric, .params] | tojson)) as $base
     | .cases |= map(select(.strategy != "objc4-951")
         | .samples = ([.samples, $base[[.metric, .params] | tojson].samples] | transpose | map(.[0] / .[1])))'
 
