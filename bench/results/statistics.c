@@ -65,14 +65,36 @@ static struct estimate estimate(const double *values, size_t count, const char *
                              fmax(middle, exp(centre.mean + margin))};
 }
 
+// How many samples can be dropped from each end while the rest still hold the true median 95% of the time,
+// whatever their distribution.
+static size_t samples_to_spare(size_t count)
+{
+    size_t spare = 0;
+    while (gsl_cdf_binomial_P((unsigned)spare + 1, 0.5, (unsigned)count) <= 0.025)
+        spare++;
+    return spare;
+}
+
 struct estimate case_median(const struct result_case *entry)
 {
-    return entry ? estimate(case_samples(entry), entry->samples->len, entry->unit) : NO_ESTIMATE;
+    size_t count = entry ? entry->samples->len : 0;
+    if (count == 0)
+        return NO_ESTIMATE;
+    struct estimate trimmed = estimate(case_samples(entry), count, entry->unit);
+    g_autofree double *sorted = sorted_copy(case_samples(entry), count);
+    size_t spare = samples_to_spare(count);
+    return (struct estimate){trimmed.value, fmin(trimmed.low, sorted[spare]),
+                             fmax(trimmed.high, sorted[count - 1 - spare])};
 }
 
 static double quotient(double above, double below)
 {
     return above == below ? 1 : below == 0 ? NAN : above / below;
+}
+
+static double middle_of(const struct result_case *entry)
+{
+    return median(case_samples(entry), entry->samples->len);
 }
 
 static double root(double value, size_t degree)
@@ -92,8 +114,7 @@ struct estimate cases_ratio(const struct result_case *const *numerators,
         return NO_ESTIMATE;
     double value = 1;
     for (size_t index = 0; index < count; index++)
-        value *= root(quotient(case_median(numerators[index]).value, case_median(denominators[index]).value),
-                      count);
+        value *= root(quotient(middle_of(numerators[index]), middle_of(denominators[index])), count);
     g_autofree double *ratios = g_new(double, rounds);
     for (size_t round = 0; round < rounds; round++) {
         ratios[round] = 1;

@@ -11,7 +11,9 @@ struct estimate {
     double value, low, high;
 };
 
-// The median of the samples. The interval of equal samples, or of one sample of bytes, is that value.
+// The median of the samples. A slow spell of the machine cancels out of a ratio but not out of a time, so
+// this interval also holds the sign test's, which for seven rounds is their whole range. The interval of
+// equal samples, or of one sample of bytes, is that value.
 struct estimate case_median(const struct result_case *entry);
 
 // The ratio of the two medians, so that it agrees with them when they are printed. Its interval comes from

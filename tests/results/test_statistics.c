@@ -32,13 +32,21 @@ static void assert_estimate(struct estimate actual, double value, double low, do
     assert_near(actual.high, high);
 }
 
-TEST(seven_rounds_shrug_off_an_outlier)
+TEST(a_ratio_of_seven_rounds_shrugs_off_an_outlier)
 {
     g_autoptr(Result) result = result_new();
     struct result_case *slow = make_case(result, "ns", WITH_OUTLIER, 7);
-    assert_estimate(case_median(slow), 10.2, 9.822379668, 10.588064749);
+    assert_estimate(case_median(slow), 10.2, 9.8, 31);
     assert_near(result_noise(result), 0.042976986);
     assert_estimate(case_ratio(slow, make_case(result, "ns", STEADY, 7)), 2.04, 1.945820821, 2.156642659);
+}
+
+TEST(a_time_spares_its_outliers_only_when_it_has_rounds_enough)
+{
+    const double samples[] = {1, 10, 10, 10, 10, 10, 10, 10, 100};
+    g_autoptr(Result) result = result_new();
+    assert_estimate(case_median(make_case(result, "ns", samples, 8)), 10, 1, 10);
+    assert_estimate(case_median(make_case(result, "ns", samples, 9)), 10, 10, 10);
 }
 
 TEST(three_rounds_give_students_interval)
@@ -137,7 +145,8 @@ TEST(numbers_are_written_for_people)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(seven_rounds_shrug_off_an_outlier),
+        cmocka_unit_test(a_ratio_of_seven_rounds_shrugs_off_an_outlier),
+        cmocka_unit_test(a_time_spares_its_outliers_only_when_it_has_rounds_enough),
         cmocka_unit_test(three_rounds_give_students_interval),
         cmocka_unit_test(several_ratios_have_a_geometric_mean),
         cmocka_unit_test(one_timed_round_settles_nothing),
