@@ -4,6 +4,16 @@
 #include "contenders/contender.h"
 #include "harness/axis.h"
 
+enum {
+    MOST_MISSED = 3
+};
+
+// A class or a selector, and how many of a region's misses were its own. Unused if that is 0.
+struct missed {
+    char name[120]; // may be cut inside a character
+    uint64_t misses;
+};
+
 // What measuring a case found. It holds no pointer to the heap, so it can come back from another process.
 struct reading {
     enum case_status status;
@@ -13,6 +23,9 @@ struct reading {
         uint64_t value;
     } counts[24];
     size_t count_count;
+    struct most_missed {
+        struct missed classes[MOST_MISSED], selectors[MOST_MISSED];
+    } missed;
     char message[512]; // may be cut inside a character
 };
 

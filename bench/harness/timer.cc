@@ -1,5 +1,7 @@
 #include "harness/timer.h"
 
+#include "harness/simulation.h"
+
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -26,6 +28,10 @@ double seconds_since(std::chrono::steady_clock::time_point start)
 
 double seconds_of(timed_function *function, void *context)
 {
+    if (is_simulating()) {
+        simulation_count(function, context);
+        return 1;
+    }
     auto start = std::chrono::steady_clock::now();
     function(context);
     return seconds_since(start);
@@ -71,12 +77,35 @@ double time_loop(timed_function *batch, void *context, benchmark::IterationCount
 
 template <typename Measure> double time_manually(Measure measure)
 {
+    if (is_simulating()) {
+        simulation_restart();
+        return measure();
+    }
     auto body = [=](benchmark::State &state) {
         while (state.KeepRunning())
             state.SetIterationTime(measure());
     };
     benchmark::RegisterBenchmark("case", body)->UseManualTime()->Iterations(1)->Repetitions(1);
     return median_repetition();
+}
+
+double play(prepared_batch steps, void *context)
+{
+    if (steps.set_up)
+        steps.set_up(context);
+    if (is_simulating())
+        simulation_restart();
+    double seconds = seconds_of(steps.batch, context);
+    if (steps.tear_down)
+        steps.tear_down(context);
+    return seconds;
+}
+
+// The first call warms the simulated caches, and the second is counted.
+double simulate_warm(prepared_batch steps, void *context)
+{
+    play(steps, context);
+    return play(steps, context);
 }
 
 void do_nothing(void *)
@@ -87,6 +116,8 @@ void do_nothing(void *)
 
 double time_repeated(timed_function *batch, void *context, double seconds)
 {
+    if (is_simulating())
+        return simulate_warm({nullptr, batch, nullptr}, context);
     // The first call is cold and would size the slices too small, so a short batch is tried once more.
     double one_call = seconds_of(batch, context);
     if (one_call * 2 < seconds)
@@ -113,16 +144,14 @@ double time_part(timed_function *part, void *context)
 
 double time_prepared(prepared_batch steps, void *context, double seconds)
 {
+    if (is_simulating())
+        return simulate_warm(steps, context);
     return time_manually([=] {
         std::vector<double> times;
         times.reserve(most_prepared_batches);
         auto start = std::chrono::steady_clock::now();
         do {
-            if (steps.set_up)
-                steps.set_up(context);
-            times.push_back(seconds_of(steps.batch, context));
-            if (steps.tear_down)
-                steps.tear_down(context);
+            times.push_back(play(steps, context));
         } while (times.size() < most_prepared_batches && seconds_since(start) < seconds);
         return median(times);
     });

@@ -1,4 +1,5 @@
-// Google Benchmark, for C. Every function returns nanoseconds.
+// Google Benchmark, for C. Every function returns nanoseconds. In a simulation each returns a
+// constant, so that a choice between two times comes out the same on every run, and the last call is counted.
 #pragma once
 
 #include <stddef.h>

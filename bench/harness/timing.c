@@ -1,6 +1,8 @@
 #include "harness/timing.h"
 
 #include "contenders/layout.h"
+#include "harness/misses.h"
+#include "harness/simulation.h"
 #include "harness/steps/check.h"
 #include "harness/timer.h"
 #include "support/fresh_process.h"
@@ -17,6 +19,7 @@ struct batch {
     struct trial *trials; // one for each runtime
     struct reading reading;
     bool counting;
+    bool names_misses; // when counting; made-up names would tell nobody anything
 };
 
 static void run_step(const struct batch *batch, trial_step *step)
@@ -137,7 +140,13 @@ static void count_region(struct batch *batch)
     struct trial *trial = batch->trials;
     trial->events = (struct db_event_counts){0};
     uint64_t calls_before = allocator_calls(trial_usage(trial).heap);
+    // A region that creates its own runtime starts cold, where every design misses alike.
+    struct miss_tally tally = {0};
+    if (batch->names_misses && trial->stage->runtime)
+        miss_tally_start(&tally, trial);
     sample_once(batch);
+    if (tally.trial)
+        miss_tally_finish(&tally);
     for (size_t index = 0; index < G_N_ELEMENTS(counted); index++)
         reading_count(trial->reading, counted[index].name, trial->events.events[counted[index].event]);
     reading_count(trial->reading, "bytes_moved", trial->events.bytes_moved);
@@ -171,6 +180,7 @@ static void add_counts(struct reading *reading, struct batch batch)
         reading_fail(reading, batch.reading.status, "%s", batch.reading.message);
     for (size_t index = 0; index < batch.reading.count_count; index++)
         reading_count(reading, batch.reading.counts[index].name, batch.reading.counts[index].value);
+    reading->missed = batch.reading.missed;
 }
 
 // `explain` can replay steps only on a workload that the user has.
@@ -187,11 +197,14 @@ static void find_steps(struct job *job)
 
 void job_time(struct job *job, const struct scenario *scenario, struct timing timing)
 {
-    timing.runtimes = MAX(timing.runtimes, 1);
+    timing.runtimes = is_simulating() ? 1 : MAX(timing.runtimes, 1);
     timing.seconds = seconds_for(job, timing.seconds);
-    struct batch batch = {.timing = timing, .scenario = scenario, .contender = job->contender};
-    if (timing.repetition == REPEAT_FORKED ||
-        job->contender->kind == KIND_RUNTIME) // which cannot be unloaded
+    struct batch batch = {.timing = timing,
+                          .scenario = scenario,
+                          .contender = job->contender,
+                          .names_misses = job->workload != NULL};
+    // A real runtime cannot be unloaded. A simulation has a fresh process already.
+    if ((timing.repetition == REPEAT_FORKED || job->contender->kind == KIND_RUNTIME) && !is_simulating())
         measure_in_fresh_processes(&batch);
     else
         measure(&batch);

@@ -5,7 +5,8 @@
 #include "support/files.h"
 #include "support/options.h"
 
-static const char *const MACHINE_KEYS[] = {"cpu", "cores", "system", "compiler", "flags", "libraries"};
+static const char *const MACHINE_KEYS[] = {"cpu",   "cores",     "system", "compiler",
+                                           "flags", "libraries", "hashes"};
 
 struct merger {
     struct result *result;
@@ -120,6 +121,7 @@ static void join_contexts(json_t *merged, json_t *part)
 {
     g_autoptr(json_t) command =
         join_commands(json_object_get(merged, "command"), json_object_get(part, "command"));
+    bool layouts_agree = json_equal(json_object_get(merged, "layouts"), json_object_get(part, "layouts"));
     const char *key;
     json_t *value;
     json_object_foreach(part, key, value)
@@ -132,6 +134,8 @@ static void join_contexts(json_t *merged, json_t *part)
         else if (!known || is_weaker(key, value, known))
             json_object_set(merged, key, value);
     }
+    if (!layouts_agree)
+        json_object_del(merged, "layouts");
     if (command)
         json_object_set(merged, "command", command);
     else
@@ -180,6 +184,7 @@ static bool add_case(struct merger *merger, const struct result_case *entry, con
     copy->status = entry->status;
     copy->error = entry->error;
     copy->steps = json_incref(entry->steps);
+    copy->missed = json_incref(entry->missed);
     copy->machine = entry->machine ? entry->machine : label;
     g_array_append_vals(copy->samples, entry->samples->data, entry->samples->len);
     json_object_update(copy->counts, entry->counts);

@@ -66,6 +66,11 @@ static const struct shape context_fields[] = {
     {"compiler", .types = STRING},
     {"flags", .types = STRING},
     {"libraries", OBJECT, .each = &a_string},
+    {"label", .types = STRING},
+    {"commit", .types = STRING},
+    {"hashes", OBJECT, .each = &a_string},
+    {"layouts", .types = INTEGER},
+    {"simulated", .types = STRING},
     {"seed", .types = STRING},
     {"command", ARRAY, .each = &a_string},
     {"mode", .types = STRING},
@@ -81,6 +86,14 @@ static const struct shape context_fields[] = {
     {"machines", OBJECT, .each = &(const struct shape){.types = OBJECT, .fields = context_fields}},
     {0}};
 
+static const struct shape a_missed_name = {
+    .types = OBJECT,
+    .fields = (const struct shape[]){
+        {"name", STRING, .required = true}, {"misses", INTEGER, .required = true}, {0}}};
+
+static const struct shape missed_fields[] = {
+    {"classes", ARRAY, .each = &a_missed_name}, {"selectors", ARRAY, .each = &a_missed_name}, {0}};
+
 static const struct shape case_fields[] = {{"suite", STRING, .required = true},
                                            {"metric", STRING, .required = true},
                                            {"workload", .types = STRING},
@@ -93,6 +106,7 @@ static const struct shape case_fields[] = {{"suite", STRING, .required = true},
                                            {"samples", ARRAY, .each = &a_number},
                                            {"counts", OBJECT, .each = &an_integer},
                                            {"steps", ARRAY, .each = &a_string},
+                                           {"missed", OBJECT, .fields = missed_fields},
                                            {"machine", .types = STRING},
                                            {0}};
 
@@ -195,6 +209,7 @@ static bool read_case(struct result *result, const json_t *object, GError **erro
         return bad_input(error, " repeats an earlier case");
     json_object_update(entry->counts, json_object_get(object, "counts"));
     entry->steps = json_incref(json_object_get(object, "steps"));
+    entry->missed = json_incref(json_object_get(object, "missed"));
     entry->machine = g_intern_string(text_of(object, "machine"));
 
     for (enum case_status status = CASE_OK; status <= CASE_WRONG_ANSWER; status++) {
@@ -223,6 +238,12 @@ static bool read_root(struct result *result, json_t *root, GError **error)
     return true;
 }
 
+struct result *result_from_json(json_t *root, GError **error)
+{
+    g_autoptr(Result) result = result_new();
+    return read_root(result, root, error) ? g_steal_pointer(&result) : NULL;
+}
+
 struct result *result_read(const char *path, GError **error)
 {
     // People name the folder that they gave to `run --out` as often as the file in it.
@@ -231,9 +252,8 @@ struct result *result_read(const char *path, GError **error)
     g_autoptr(json_t) root = file_read_json(file, FILE_LIMIT, error);
     if (!root)
         return NULL;
-    g_autoptr(Result) result = result_new();
-    if (read_root(result, root, error))
-        return g_steal_pointer(&result);
-    g_prefix_error(error, "%s: ", file);
-    return NULL;
+    struct result *result = result_from_json(root, error);
+    if (!result)
+        g_prefix_error(error, "%s: ", file);
+    return result;
 }

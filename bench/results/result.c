@@ -1,11 +1,14 @@
 #include "results/result.h"
 
+const char *const simulated_counts[] = {"instructions", "cache_misses", "branch_misses", NULL};
+
 static void case_free(void *pointer)
 {
     struct result_case *entry = pointer;
     json_decref(entry->params);
     json_decref(entry->counts);
     json_decref(entry->steps);
+    json_decref(entry->missed);
     g_array_unref(entry->samples);
     g_free(entry);
 }

@@ -27,6 +27,9 @@ enum contender_kind {
     KIND_COMPETING = KIND_OURS | KIND_RIVALS | KIND_PLUGIN | KIND_BASELINE
 };
 
+// The counts that --simulate adds. The list ends with NULL.
+extern const char *const simulated_counts[];
+
 // As a result writes it.
 const char *kind_name(enum contender_kind kind);
 
@@ -49,6 +52,7 @@ struct result_case {
     GArray *samples;     // of double, one per round; once read, empty exactly when the case is not ok
     json_t *counts;      // an object of integers
     json_t *steps;       // an array of `explain` steps that show a wrong answer, or NULL
+    json_t *missed;      // "classes" and "selectors", each an array of {"name", "misses"}; or NULL
     const char *machine; // in a merged result, the label of the machine that ran it; otherwise NULL
 };
 
@@ -68,6 +72,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 // Reads and validates a plain or gzip file, or results.json in a folder. Each documented key of the context
 // is absent or has its documented type.
 struct result *result_read(const char *path, GError **error);
+
+// The same, for a file's parsed contents.
+struct result *result_from_json(json_t *root, GError **error);
 
 // The text of the file, with one case on each line. Cases that are ok but have no sample yet are left out.
 char *result_to_text(const struct result *result);

@@ -17,11 +17,11 @@ static json_t *case_to_json(const struct result_case *entry)
     json_t *samples = json_array();
     for (size_t index = 0; index < entry->samples->len; index++)
         json_array_append_new(samples, sample_to_json(case_samples(entry)[index]));
-    return json_pack("{ss ss ss ss ss sO ss ss* ss so sO sO* ss*}", "suite", entry->suite, "metric",
+    return json_pack("{ss ss ss ss ss sO ss ss* ss so sO sO* sO* ss*}", "suite", entry->suite, "metric",
                      entry->metric, "workload", entry->workload, "strategy", entry->strategy, "allocator",
                      entry->allocator, "params", entry->params, "status", case_status_name(entry->status),
                      "error", entry->error, "unit", entry->unit, "samples", samples, "counts", entry->counts,
-                     "steps", entry->steps, "machine", entry->machine);
+                     "steps", entry->steps, "missed", entry->missed, "machine", entry->machine);
 }
 
 char *result_to_text(const struct result *result)

@@ -1,7 +1,8 @@
 #include "support/command.h"
 #include "report/output.h"
 #include "report/report.h"
-#include "run/arguments.h"
+#include "run/serve.h"
+#include "runner/arguments.h"
 #include "support/error.h"
 #include "support/print.h"
 
@@ -96,11 +97,13 @@ static int measure(const struct run_arguments *arguments, GError **error)
     g_autoptr(Run) run = run_new(&arguments->options, error);
     if (!run || !add_workloads(run, arguments, error) || !run_plan(run, error))
         return STATUS_BAD_INPUT;
+    json_object_set(run->result->context, "command", arguments->command);
+    if (run->options.is_side)
+        return run_serve(run, error) ? STATUS_SUCCESS : STATUS_FAILED;
     g_autofree const char **inputs = run_arguments_inputs(arguments);
     g_autoptr(Output) output = output_open(arguments->out, inputs, run->result, error);
     if (!output)
         return STATUS_FAILED;
-    json_object_set(run->result->context, "command", arguments->command);
     describe_workloads(run);
     g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
     if (!gnuplot)
@@ -121,8 +124,16 @@ static int measure(const struct run_arguments *arguments, GError **error)
 static int command_run(int argc, char **argv, GError **error)
 {
     g_auto(RunArguments) arguments = {0};
-    if (!run_arguments_parse(&arguments, argc, argv, error))
+    gboolean serve = FALSE;
+    struct run_usage usage = {
+        "[SUITE...]",
+        "Measures the suites, all by default, and writes results.json, report.html and plots.\n"
+        "'dispatchbench list' shows what can be chosen.",
+        .entries = (const GOptionEntry[]){
+            {"serve", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &serve, NULL, NULL}, {0}}};
+    if (!run_arguments_parse(&arguments, usage, argc, argv, error))
         return STATUS_BAD_INPUT;
+    arguments.options.is_side = serve;
     interruption_catch();
     int status = measure(&arguments, error);
     if (!interruption())

@@ -53,5 +53,6 @@ bool allocator_probe(struct allocator *allocator, struct worker_limits limits, G
     if (!reply)
         g_prefix_error(error, "allocator %s did not load: ", allocator->name);
     allocator->version = g_intern_string(text_at(reply, "version"));
+    allocator->hash = g_intern_string(text_at(reply, "hash"));
     return reply != NULL;
 }

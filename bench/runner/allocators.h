@@ -11,6 +11,7 @@ struct allocator {
     const char *older_preload; // tried next, if the library's file name differs between systems
     const char *package;       // Debian's, if it is a known one
     const char *version;       // once a worker has loaded it
+    const char *hash;          // likewise
 };
 
 // Ends with a null name.

@@ -1,10 +1,13 @@
 #include "runner/choices.h"
 
+#include "harness/simulation.h"
 #include "runner/context.h"
+#include "runner/origin.h"
 #include "runner/protocol.h"
 #include "suites/launch/program.h"
 #include "support/error.h"
 #include "support/suggest.h"
+#include "support/temporary.h"
 
 bool leave_out_missing(const struct run *run, bool was_named, const GError *cause, const char *package,
                        GError **error)
@@ -33,6 +36,7 @@ static bool add_allocator(struct run *run, const char *typed, bool is_needed, GE
     }
     allocator.name = distinct_name(allocator.name, taken);
     context_add_library(run->result->context, allocator.name, allocator.version);
+    context_add_hash(run->result->context, allocator.name, allocator.hash);
     g_ptr_array_add(run->allocators, g_memdup2(&allocator, sizeof allocator));
     return true;
 }
@@ -106,16 +110,19 @@ static void drop_replaced_runtimes(struct run *run)
 static bool probe_runtime(struct run *run, struct contender *contender, GError **error)
 {
     g_autoptr(json_t) reply = contender_probe(contender, run->options.limits, error);
-    if (reply)
-        context_add_library(run->result->context, contender->name, text_at(reply, "file"));
-    else
+    if (!reply) {
         g_prefix_error(error, "runtime %s did not load: ", contender->name);
-    return reply != NULL;
+        return false;
+    }
+    context_add_library(run->result->context, contender->name, text_at(reply, "file"));
+    context_add_hash(run->result->context, contender->name, text_at(reply, "hash"));
+    return true;
 }
 
 static bool check_names(const struct run *run, const char *const *names, GError **error)
 {
     g_autoptr(GPtrArray) known = contender_names(run);
+    g_ptr_array_add(known, NO_CONTENDER);
     for (const char *const *name = names; name && *name; name++)
         if (kind_of_name(*name) == KIND_RUNTIME &&
             !g_ptr_array_find_with_equal_func(known, *name, g_str_equal, NULL))
@@ -153,4 +160,19 @@ bool choose_contenders(struct run *run, GError **error)
         if (!add_runtime(run, *option, error))
             return false;
     return choose_plugins(run, error) && keep_chosen(run, built_in_count, error);
+}
+
+bool choose_simulator(struct run *run, GError **error)
+{
+    if (!simulation_is_built_in())
+        return bad_input(error, "--simulate needs Valgrind's headers; install them (Debian's package is "
+                                "valgrind) and build dispatchbench again in a new folder");
+    g_autofree char *version = program_output((const char *[]){"valgrind", "--version", NULL});
+    if (!version)
+        return bad_input(error, "--simulate needs Valgrind (Debian's package is valgrind)");
+    context_add_library(run->result->context, "valgrind", version);
+    const char *folder = temporary_folder("simulation", error);
+    g_autofree char *file = folder ? g_build_filename(folder, "counts", NULL) : NULL;
+    run->simulation_file = g_intern_string(file);
+    return file != NULL;
 }

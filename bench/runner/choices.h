@@ -8,6 +8,7 @@ bool choose_metrics(struct run *run, GError **error);
 bool choose_allocators(struct run *run, GError **error);
 bool choose_contenders(struct run *run, GError **error);
 bool choose_plugins(struct run *run, GError **error); // a part of that
+bool choose_simulator(struct run *run, GError **error);
 
 // Notes or refuses something missing, and returns whether the run can go on. `package` may be NULL.
 bool leave_out_missing(const struct run *run, bool was_named, const GError *cause, const char *package,

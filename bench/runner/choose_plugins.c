@@ -2,6 +2,7 @@
 #include "contenders/definitions.h"
 #include "contenders/plugin.h"
 #include "runner/choices.h"
+#include "runner/context.h"
 #include "runner/protocol.h"
 #include "support/error.h"
 
@@ -30,6 +31,9 @@ static bool add_build(struct run *run, struct contender *build, GError **error)
     if (!*build->name)
         build->name = name_plugin(run, build->source, text_at(reply, "name"));
     build->summary = g_intern_string(text_at(reply, "summary"));
+    g_autofree char *macros = case_params_text(build->definitions);
+    g_autofree char *key = g_strjoin(" ", build->name, *macros ? macros : NULL, NULL);
+    context_add_hash(run->result->context, key, text_at(reply, "hash"));
     json_incref(contenders_add(run->contenders, *build)->definitions);
     return true;
 }

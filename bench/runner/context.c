@@ -1,13 +1,21 @@
 #include "runner/context.h"
 
 #include "contenders/build_settings.h"
+#include "runner/origin.h"
 #include "runner/protocol.h"
 #include "support/private_paths.h"
 #include "support/processors.h"
 #include "workload/site_graph.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <sys/utsname.h>
+
+// Raise this when a seed and a round come to give another layout, so that `compare` stops pairing the rounds
+// of results from before and after.
+enum {
+    LAYOUT_SCHEME = 1
+};
 
 static char *processor_field(const char *description, const char *name)
 {
@@ -28,6 +36,24 @@ static json_t *processor_name(const char *architecture)
     if (!name && maker && part)
         return json_sprintf("%s, implementer %s, part %s", architecture, maker, part);
     return text_to_json(name ? name : architecture);
+}
+
+static void describe_origin(json_t *context, const struct run_options *options)
+{
+    if (options->label)
+        json_object_set_new(context, "label", text_to_json(options->label));
+    g_autofree char *commit = measured_commit(options->plugins);
+    if (commit)
+        json_object_set_new(context, "commit", text_to_json(commit));
+    json_object_set_new(context, "hashes", json_object());
+    for (const char *const *name =
+             (const char *[]){"dispatchbench-worker", "libdispatchbench-limits.so", NULL};
+         *name; name++) {
+        g_autofree char *path = bundled_path(*name), *hash = file_hash(path);
+        context_add_hash(context, *name, hash);
+    }
+    g_autofree char *hash = library_hash(dlsym(RTLD_DEFAULT, "db_runtime_create"));
+    context_add_hash(context, "libdispatchbench.so", hash);
 }
 
 void context_describe_run(json_t *context, const struct run_options *options)
@@ -53,6 +79,8 @@ void context_describe_run(json_t *context, const struct run_options *options)
     json_object_set_new(context, "flags", text_to_json(flags));
     json_object_set_new(context, "libraries",
                         json_pack("{s:s}", "google-benchmark", BENCHMARK_LIBRARY_VERSION));
+    describe_origin(context, options);
+    json_object_set_new(context, "layouts", json_integer(LAYOUT_SCHEME));
     json_object_set_new(context, "seed", json_sprintf("%" PRIu64, options->seed));
     json_object_set_new(context, "mode", json_string(modes[options->mode]));
     context_set_rounds(context, 0, true);
@@ -69,6 +97,11 @@ void context_describe_run(json_t *context, const struct run_options *options)
 void context_add_library(json_t *context, const char *name, const char *version)
 {
     json_object_set_new(json_object_get(context, "libraries"), name, text_to_json(version));
+}
+
+void context_add_hash(json_t *context, const char *name, const char *hash)
+{
+    json_object_set_new(json_object_get(context, "hashes"), name, json_string(hash));
 }
 
 void context_add_contender(json_t *context, const struct contender *contender)

@@ -13,8 +13,9 @@ enum {
 struct progress progress_start(const struct run *run)
 {
     unsigned cases = run->result->cases->len, rounds = run->options.rounds;
-    run_note(run, "Measuring %u case%s in %u round%s.", cases, cases == 1 ? "" : "s", rounds,
-             rounds == 1 ? "" : "s");
+    if (!run->options.is_side)
+        run_note(run, "Measuring %u case%s in %u round%s.", cases, cases == 1 ? "" : "s", rounds,
+                 rounds == 1 ? "" : "s");
     return (struct progress){.is_terminal =
                                  isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0};
 }
@@ -50,7 +51,7 @@ void progress_show(struct progress *progress, const struct run *run, const GPtrA
 {
     int64_t now = g_get_monotonic_time();
     bool is_due = now - progress->shown_at >= (progress->is_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL);
-    if (run->options.quiet || (next > 0 && !is_due))
+    if (run->options.quiet || run->options.is_side || (next > 0 && !is_due))
         return;
     progress->shown_at = now;
     g_autoptr(GString) line = describe(run, order, next);

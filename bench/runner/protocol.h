@@ -2,11 +2,14 @@
 //
 // A request has a "task", and the "preload" that must be serving malloc. If the worker cannot start on it,
 // the only reply is {"refusal": why}. Otherwise:
-//   allocator  replies {"version"}
-//   contender  loads the "contender" and replies {"abilities"}, with {"name", "summary"} for a plug-in, or
+//   allocator  replies {"version", "hash"}
+//   contender  loads the "contender" and replies {"abilities", "hash"}, with {"name", "summary"} for a
+//   plug-in, or
 //              {"file"} for a runtime
 //   check      replies {}, or a failure after writing the workload that its steps need to "evidence"
-//   measure    replies {} as each of "cases" starts, and {"sample", "counts"} or a failure as it ends
+//   measure    replies {} as each of "cases" starts, and {"sample", "counts", "missed"} or a failure as it
+//   ends;
+//              with "simulation", the file that Valgrind writes, only the counts mean anything
 // A failure is {"error", "status", "steps"}.
 #pragma once
 

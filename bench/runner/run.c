@@ -49,7 +49,8 @@ struct run *run_new(const struct run_options *options, GError **error)
                         .shown_wrong = g_hash_table_new(NULL, NULL),
                         .result = result_new()};
     context_describe_run(run->result->context, &run->options);
-    if (!choose_metrics(run, error) || !choose_allocators(run, error) || !choose_contenders(run, error))
+    if (!choose_metrics(run, error) || !choose_allocators(run, error) || !choose_contenders(run, error) ||
+        (options->simulate && !choose_simulator(run, error)))
         return NULL;
     return g_steal_pointer(&run);
 }

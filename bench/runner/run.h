@@ -19,11 +19,14 @@ struct run_options {
     json_t *sweeps;       // by axis: its points, as typed
     json_t *definitions;  // by macro: an array of its values
     const char *baseline; // the contender to which ratios are given
-    enum run_mode mode;   // note that 0 is MODE_QUICK
+    const char *label;
+    bool simulate;
+    enum run_mode mode; // note that 0 is MODE_QUICK
     unsigned rounds;
     uint64_t seed;
     struct worker_limits limits;
-    bool quiet; // show no progress and no notes
+    bool quiet;   // show no progress and no notes
+    bool is_side; // of `versus`, which shows the progress itself
 };
 
 // Measures workloads that are prepared and have distinct names, and writes no file. The list ends with NULL.
@@ -69,6 +72,7 @@ struct run {
     GHashTable *shown_wrong; // contenders whose failure the user has been shown
     struct result *result;
     unsigned finished_rounds;
+    const char *simulation_file; // with --simulate, where Valgrind writes
 };
 
 // Resolves every name, builds the plug-ins, and has workers try the allocators and libraries. The lists in
@@ -93,6 +97,15 @@ void run_check_plugins(struct run *run, const char *folder);
 // early without an error, and leaves the samples of the finished rounds.
 typedef bool round_function(const struct run *run, void *context, GError **error);
 bool run_measure(struct run *run, round_function *finished_round, void *context, GError **error);
+
+// Replaces a case's samples with one in that round's layout, from a worker of its own, or fails the case.
+void run_sample_case(const struct run *run, struct result_case *entry, unsigned round);
+
+// Everything that a round makes up or lays out comes from this. The first round, which counts, has the run's.
+static inline uint64_t round_seed(uint64_t run_seed, unsigned round)
+{
+    return run_seed + round * 0x9E3779B97F4A7C15;
+}
 
 // For each strategy that a suite found wrong on a workload, writes the workload into `folder` and shows the
 // command that replays the steps.

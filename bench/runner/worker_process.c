@@ -153,15 +153,21 @@ static bool worker_start(struct worker *worker, struct worker_order order, GErro
         return failure(error, "%s", g_strerror(errno));
 
     g_autofree char *program = bundled_path("dispatchbench-worker");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (order.wrapper)
+        g_strv_builder_addv(builder, (const char **)order.wrapper);
+    g_strv_builder_add(builder, program);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
     g_auto(GStrv) environment = worker_environment(order);
     const int sources[] = {worker->request, worker->replies, order.workload ? *order.workload : -1};
     const int targets[] = {REQUEST_DESCRIPTOR, REPLY_DESCRIPTOR, WORKLOAD_DESCRIPTOR};
     struct child_settings settings = {getpid(), order.fixed_addresses,
                                       order.pages_moved * (size_t)getpagesize()};
     return g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *[]){program, NULL}, (const char *const *)environment, G_SPAWN_DO_NOT_REAP_CHILD,
-        set_up_child, &settings, -1, worker->output, worker->output, sources, targets, order.workload ? 3 : 2,
-        &worker->id, NULL, NULL, NULL, error);
+        NULL, (const char *const *)command, (const char *const *)environment,
+        G_SPAWN_DO_NOT_REAP_CHILD | (order.wrapper ? G_SPAWN_SEARCH_PATH : 0), set_up_child, &settings, -1,
+        worker->output, worker->output, sources, targets, order.workload ? 3 : 2, &worker->id, NULL, NULL,
+        NULL, error);
 }
 
 // Leaves the worker unreaped, so that its group's number cannot yet be given to another.

@@ -17,9 +17,10 @@ struct worker_limits {
 
 struct worker_order {
     json_t *request;
-    const char *preload;     // the allocator's library, or NULL
-    const char *environment; // "NAME=VALUE", or NULL
-    const int *workload;     // a descriptor from workload_pack(), or NULL
+    const char *preload;        // the allocator's library, or NULL
+    const char *environment;    // "NAME=VALUE", or NULL
+    const int *workload;        // a descriptor from workload_pack(), or NULL
+    const char *const *wrapper; // a command that runs the worker, or NULL
     struct worker_limits limits;
     bool fixed_addresses; // turn off address randomization, where the system allows it
     unsigned pages_moved; // with that, how far to move the libraries and every later mapping

@@ -2,9 +2,11 @@
 // loaded only here, where they cannot harm the run.
 #include "contenders/layout.h"
 #include "contenders/plugin.h"
+#include "harness/simulation.h"
 #include "harness/steps/check.h"
 #include "harness/thread_check.h"
 #include "harness/timer.h"
+#include "runner/origin.h"
 #include "runner/protocol.h"
 #include "suites/suites.h"
 #include "support/active_allocator.h"
@@ -64,7 +66,9 @@ static bool describe_runtime(const char *library, GError **error)
     dladdr(dlsym(dlopen(library, RTLD_NOW | RTLD_NOLOAD), "__objc_exec_class"), &information);
     g_autofree char *path = realpath(information.dli_fname, NULL);
     g_autofree char *file = g_path_get_basename(path ? path : library);
-    send_reply(json_pack("{so sI}", "file", text_to_json(file), "abilities", (json_int_t)abilities));
+    g_autofree char *hash = file_hash(information.dli_fname);
+    send_reply(json_pack("{ss* so sI}", "hash", hash, "file", text_to_json(file), "abilities",
+                         (json_int_t)abilities));
     return true;
 }
 
@@ -73,7 +77,8 @@ static bool describe_contender(const struct contender *contender, GError **error
     const db_strategy *strategy = contender->strategy;
     if (!strategy)
         return describe_runtime(contender->library, error);
-    send_reply(json_pack("{so so sI}", "name", text_to_json(strategy->name), "summary",
+    g_autofree char *hash = file_hash(contender->library);
+    send_reply(json_pack("{ss* so so sI}", "hash", hash, "name", text_to_json(strategy->name), "summary",
                          text_to_json(strategy->summary ? strategy->summary : "a plug-in"), "abilities",
                          (json_int_t)strategy_abilities(strategy)));
     return true;
@@ -100,17 +105,31 @@ static bool check(const json_t *request, const struct contender *contender, GErr
     return true;
 }
 
-static json_t *reading_to_json(const struct job *job)
+static json_t *missed_to_json(const struct missed *ranked)
+{
+    json_t *list = json_array();
+    for (const struct missed *entry = ranked; entry < ranked + MOST_MISSED && entry->misses; entry++)
+        json_array_append_new(list, json_pack("{so sI}", "name", text_to_json(entry->name), "misses",
+                                              (json_int_t)entry->misses));
+    return list;
+}
+
+static json_t *reading_to_json(const struct job *job, bool with_counts)
 {
     const struct reading *reading = &job->reading;
     if (reading->status != CASE_OK)
         return failure_to_json(reading->status, reading->message, (const char *const *)job->steps);
     json_t *counts = json_object();
-    for (size_t index = 0; job->wants_counts && index < reading->count_count; index++)
+    for (size_t index = 0; with_counts && index < reading->count_count; index++)
         json_object_set_new(counts, reading->counts[index].name,
                             json_integer((json_int_t)reading->counts[index].value));
+    json_t *missed = reading->missed.classes[0].misses
+                         ? json_pack("{so so}", "classes", missed_to_json(reading->missed.classes),
+                                     "selectors", missed_to_json(reading->missed.selectors))
+                         : NULL;
     // JSON can hold -1, which fails the case too.
-    return json_pack("{sf so}", "sample", isfinite(reading->value) ? reading->value : -1, "counts", counts);
+    return json_pack("{sf so so*}", "sample", isfinite(reading->value) ? reading->value : -1, "counts",
+                     counts, "missed", missed);
 }
 
 static bool measure(const json_t *request, const struct contender *contender, GError **error)
@@ -121,7 +140,9 @@ static bool measure(const json_t *request, const struct contender *contender, GE
         return false;
     const struct suite *suite = suite_named(text_at(request, "suite"));
     const json_t *cases = json_object_get(request, "cases");
-    layout_choose(request_seed(request) << 1 | 1); // never the plain one
+    const char *simulation = bytes_from_json(json_object_get(request, "simulation"));
+    if (!simulation)
+        layout_choose(request_seed(request) << 1 | 1); // never the plain one
     for (size_t index = 0; index < json_array_size(cases); index++) {
         struct job job = {.mode = (enum run_mode)json_integer_value(json_object_get(request, "mode")),
                           .seed = request_seed(request),
@@ -131,8 +152,12 @@ static bool measure(const json_t *request, const struct contender *contender, GE
                           .metric = text_at(json_array_get(cases, index), "metric"),
                           .params = json_object_get(json_array_get(cases, index), "params")};
         send_reply(json_object());
-        suite_metric_named(suite, job.metric)->measure(&job);
-        send_reply(reading_to_json(&job));
+        const struct metric *metric = suite_metric_named(suite, job.metric);
+        if (simulation)
+            simulate_case(&job, metric->measure, simulation);
+        else
+            metric->measure(&job);
+        send_reply(reading_to_json(&job, job.wants_counts || simulation));
         g_strfreev(job.steps);
     }
     return true;
@@ -145,7 +170,8 @@ static bool serve(const json_t *request, GError **error)
         return false;
     const char *task = text_at(request, "task");
     if (strcmp(task, "allocator") == 0) {
-        send_reply(json_pack("{s:o}", "version", allocator_version(preload)));
+        g_autofree char *hash = library_hash(dlsym(RTLD_DEFAULT, "malloc"));
+        send_reply(json_pack("{so ss*}", "version", allocator_version(preload), "hash", hash));
         return true;
     }
     struct contender contender = contender_from_json(json_object_get(request, "contender"));

@@ -1,4 +1,4 @@
-#include "run/arguments.h"
+#include "runner/arguments.h"
 
 #include "contenders/definitions.h"
 #include "runner/protocol.h"
@@ -10,17 +10,23 @@
 
 enum {
     DEFAULT_SEED = 1,
-    ROUND_LIMIT = 1000,
     SECOND_LIMIT = 1000000,
     MEBIBYTE_LIMIT = 1 << 30
 };
 
-static void add_to_command(struct run_arguments *arguments, const char *option, const char *value)
+static void add_word(struct run_arguments *arguments, const char *option, const char *value,
+                     const char *shown)
 {
+    g_array_append_val(arguments->words, ((struct run_word){option, g_intern_string(value)}));
     if (option)
         json_array_append_new(arguments->command, json_sprintf("--%s", option));
     if (value)
-        json_array_append_new(arguments->command, text_to_json(value));
+        json_array_append_new(arguments->command, text_to_json(shown));
+}
+
+static void add_to_command(struct run_arguments *arguments, const char *option, const char *value)
+{
+    add_word(arguments, option, value, value);
 }
 
 static void add_list_to_command(struct run_arguments *arguments, const char *option, const char *const *items)
@@ -30,7 +36,7 @@ static void add_list_to_command(struct run_arguments *arguments, const char *opt
         int name_length = equals ? (int)(equals + 1 - *items) : 0;
         g_autofree char *value =
             g_strdup_printf("%.*s%s", name_length, *items, public_path(*items + name_length));
-        add_to_command(arguments, option, value);
+        add_word(arguments, option, *items, value);
     }
 }
 
@@ -104,18 +110,47 @@ static bool check_together(const struct run_arguments *arguments, bool quick, bo
         return bad_input(error, "choose one of --quick and --full");
     if (arguments->out && !*arguments->out)
         return bad_input(error, "--out is empty");
+    if (arguments->label && !*arguments->label)
+        return bad_input(error, "--label is empty");
     if (arguments->workloads && arguments->traces &&
         g_strv_length((char **)arguments->traces) != g_strv_length((char **)arguments->workloads))
         return bad_input(error, "give one --trace for each --workload, in the same order, or none");
     return true;
 }
 
-bool run_arguments_parse(struct run_arguments *arguments, int argc, char **argv, GError **error)
+static GOptionEntry *join_entries(const GOptionEntry *own, const GOptionEntry *shared)
+{
+    GArray *entries = g_array_new(TRUE, TRUE, sizeof *own);
+    for (const GOptionEntry *entry = own; entry->long_name; entry++)
+        if (entry->arg_data)
+            g_array_append_vals(entries, entry, 1);
+    for (; shared->long_name; shared++) {
+        GOptionEntry entry = *shared;
+        for (const GOptionEntry *other = own; other->long_name; other++)
+            if (g_str_equal(other->long_name, entry.long_name))
+                entry.description = other->description;
+        if (entry.description)
+            g_array_append_val(entries, entry);
+    }
+    return (GOptionEntry *)(void *)g_array_free(entries, FALSE);
+}
+
+static bool take_operands(struct run_arguments *arguments, struct run_usage usage, int argc, char **argv,
+                          GError **error)
+{
+    if (argc <= usage.leading_operands)
+        return bad_input(error, "usage: %s %s [OPTION...]", g_get_prgname(), usage.operands);
+    arguments->operands = argv + 1;
+    return take_list(arguments, NULL, argv + 1 + usage.leading_operands, &arguments->options.suites, error);
+}
+
+bool run_arguments_parse(struct run_arguments *arguments, struct run_usage usage, int argc, char **argv,
+                         GError **error)
 {
     g_auto(GStrv) strategies = NULL, allocators = NULL, metrics = NULL, workloads = NULL, traces = NULL,
                   runtimes = NULL, plugins = NULL, sweeps = NULL, definitions = NULL;
     g_autofree char *rounds = NULL, *seed = NULL, *timeout = NULL, *memory = NULL;
-    gboolean quick = FALSE, full = FALSE;
+    gboolean quick = FALSE, full = FALSE, simulate = FALSE;
     // Read as file names, which GLib passes through whatever their bytes.
     const GOptionArg list = G_OPTION_ARG_FILENAME_ARRAY, text = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
@@ -131,6 +166,9 @@ bool run_arguments_parse(struct run_arguments *arguments, int argc, char **argv,
         {"define", 0, 0, list, &definitions, "Build each .c plug-in once for each value", "NAME=V,V"},
         {"baseline", 0, 0, text, &arguments->baseline, "Give every ratio relative to this contender",
          "STRATEGY"},
+        {"simulate", 0, 0, G_OPTION_ARG_NONE, &simulate,
+         "Also count instructions, cache misses and branch misses, with Valgrind", NULL},
+        {"label", 0, 0, text, &arguments->label, "Name this run in a report of several", "TEXT"},
         {"rounds", 0, 0, text, &rounds, "Samples of each case (default: 7, or 3 with --quick)", "N"},
         {"quick", 0, 0, G_OPTION_ARG_NONE, &quick, "Fewer points and rounds", NULL},
         {"full", 0, 0, G_OPTION_ARG_NONE, &full, "Cross the axes", NULL},
@@ -141,15 +179,13 @@ bool run_arguments_parse(struct run_arguments *arguments, int argc, char **argv,
         {"memory-limit", 0, 0, text, &memory, "Fail a case that needs more (default: half of memory)", "MIB"},
         {0}};
     arguments->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    arguments->words = g_array_new(FALSE, FALSE, sizeof(struct run_word));
     arguments->command = json_pack("[s, s]", "dispatchbench", "run");
     struct run_options *options = &arguments->options;
     guint64 round_count = 0, seed_number = DEFAULT_SEED, seconds = 0, mebibytes = 0;
-    if (!options_parse(
-            &argc, &argv, "[SUITE...]",
-            "Measures the suites, all by default, and writes results.json, report.html and plots.\n"
-            "'dispatchbench list' shows what can be chosen.",
-            entries, error) ||
-        !take_list(arguments, NULL, argv + 1, &options->suites, error) ||
+    g_autofree GOptionEntry *all_entries = join_entries(usage.entries, entries);
+    if (!options_parse(&argc, &argv, usage.operands, usage.summary, all_entries, error) ||
+        !take_operands(arguments, usage, argc, argv, error) ||
         !take_list(arguments, "metric", metrics, &options->metrics, error) ||
         !take_list(arguments, "strategy", strategies, &options->strategies, error) ||
         !take_list(arguments, "allocator", allocators, &options->allocators, error) ||
@@ -165,11 +201,19 @@ bool run_arguments_parse(struct run_arguments *arguments, int argc, char **argv,
         return false;
     options->mode = quick ? MODE_QUICK : full ? MODE_FULL : MODE_DEFAULT;
     options->baseline = arguments->baseline;
-    add_to_command(arguments, arguments->baseline ? "baseline" : NULL, arguments->baseline);
+    options->label = arguments->label;
+    options->simulate = simulate;
+    if (arguments->baseline)
+        add_to_command(arguments, "baseline", arguments->baseline);
+    if (arguments->label)
+        add_to_command(arguments, "label", arguments->label);
+    if (simulate)
+        add_to_command(arguments, "simulate", NULL);
     options->rounds = (unsigned)round_count;
     options->seed = seed_number;
     options->limits = (struct worker_limits){(unsigned)seconds, (unsigned)mebibytes};
-    add_to_command(arguments, quick ? "quick" : full ? "full" : NULL, NULL);
+    if (quick || full)
+        add_to_command(arguments, quick ? "quick" : "full", NULL);
     return check_together(arguments, quick, full, error);
 }
 
@@ -191,4 +235,6 @@ void run_arguments_clear(struct run_arguments *arguments)
     json_decref(arguments->options.definitions);
     g_free(arguments->out);
     g_free(arguments->baseline);
+    g_free(arguments->label);
+    g_clear_pointer(&arguments->words, g_array_unref);
 }
