@@ -1,4 +1,5 @@
 add_cmocka_test(scenarios SOURCES test_scenarios.c LIBRARIES test-support)
+add_cmocka_test(apple-counts SOURCES test_apple_counts.c LIBRARIES test-support)
 add_cmocka_test(suites SOURCES test_suites.c ../run/runs.c LIBRARIES test-support)
 
 foreach(fault careless tearing)
