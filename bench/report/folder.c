@@ -94,7 +94,7 @@ static bool has_checksum(const char *folder, const char *name, const json_t *che
 static bool is_ours(const struct list *list, const char *name)
 {
     static const char pattern[] =
-        "\\A(plots/[a-z0-9-]+\\.(svg|png|pdf)|report\\.(html|md)|results\\.(csv|json)|"
+        "\\A(plots/[a-z0-9-]+\\.(svg|png|pdf)|report\\.(html|md|pdf)|results\\.(csv|json)|"
         "google-benchmark[0-9-]*\\.json)\\z";
     return g_regex_match_simple(pattern, name, 0, 0) &&
            has_checksum(list->folder, name, json_object_get(list->files, name));

@@ -5,6 +5,7 @@ struct pool *pool_new(void)
     struct pool *pool = g_new(struct pool, 1);
     pool->blocks = g_ptr_array_new_with_free_func(g_free);
     pool->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    pool->values = json_array();
     return pool;
 }
 
@@ -12,6 +13,7 @@ void pool_free(struct pool *pool)
 {
     g_ptr_array_unref(pool->blocks);
     g_ptr_array_unref(pool->lists);
+    json_decref(pool->values);
     g_free(pool);
 }
 
@@ -19,6 +21,12 @@ void *pool_keep(struct pool *pool, void *block)
 {
     g_ptr_array_add(pool->blocks, block);
     return block;
+}
+
+json_t *pool_json(struct pool *pool, json_t *value)
+{
+    json_array_append_new(pool->values, value);
+    return value;
 }
 
 GPtrArray *pool_list(struct pool *pool)

@@ -1,10 +1,11 @@
 // Memory that lasts as long as one report, so that sentences and lists can be put together freely.
 #pragma once
 
-#include <glib.h>
+#include "support/files.h"
 
 struct pool {
     GPtrArray *blocks, *lists;
+    json_t *values;
 };
 
 struct pool *pool_new(void);
@@ -16,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
 // Takes over a block from g_malloc, and returns it.
 void *pool_keep(struct pool *pool, void *block);
 #define POOL_COPY(pool, type, ...) ((type *)pool_keep(pool, g_memdup2(&(type){__VA_ARGS__}, sizeof(type))))
+
+// Takes over a reference, and returns it.
+json_t *pool_json(struct pool *pool, json_t *value);
 
 GPtrArray *pool_list(struct pool *pool);
 const char *pool_text(struct pool *pool, const char *format, ...) G_GNUC_PRINTF(2, 3);

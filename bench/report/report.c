@@ -30,6 +30,7 @@ static const char *edition_of(const struct document *document, const char *data)
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     g_checksum_update(checksum, (const guchar *)DISPATCHBENCH_VERSION, -1);
     g_checksum_update(checksum, (const guchar *)data, -1);
+    g_checksum_update(checksum, (const guchar *)document->title, -1);
     FOR_EACH (struct plot, plot, document->plots)
         g_checksum_update(checksum, (const guchar *)plot->name, -1);
     return pool_text(document->pool, "%s", g_checksum_get_string(checksum));
@@ -38,7 +39,7 @@ static const char *edition_of(const struct document *document, const char *data)
 static const struct {
     enum report_format format;
     const char *extension;
-} picture_kinds[PICTURE_FORMATS] = {[PICTURE_INLINE] = {REPORT_HTML, NULL},
+} picture_kinds[PICTURE_FORMATS] = {[PICTURE_PAGES] = {REPORT_PDF, NULL},
                                     [PICTURE_SVG] = {REPORT_SVG, "svg"},
                                     [PICTURE_PNG] = {REPORT_PNG, "png"},
                                     [PICTURE_PDF] = {REPORT_PDF, "pdf"}};
@@ -48,16 +49,20 @@ static bool write_files(const struct document *document, const GPtrArray *machin
 {
     struct pool *pool = document->pool;
     GPtrArray *outputs = pool_list(pool);
-    for (size_t format = PICTURE_SVG; format < PICTURE_FORMATS; format++)
+    for (size_t format = 0; format < PICTURE_PAGES; format++)
         for (guint index = 0; pictures[format] && index < document->plots->len; index++) {
             const struct plot *plot = document->plots->pdata[index];
             const GString *picture = pictures[format]->pdata[index];
             const char *name = pool_text(pool, "plots/%s.%s", plot->name, picture_kinds[format].extension);
             g_ptr_array_add(outputs, POOL_COPY(pool, struct folder_file, name, picture->str, picture->len));
         }
+    if (pictures[PICTURE_PAGES]) {
+        const GString *pages = pictures[PICTURE_PAGES]->pdata[0];
+        g_ptr_array_add(outputs, POOL_COPY(pool, struct folder_file, "report.pdf", pages->str, pages->len));
+    }
     const char *data = raw_data(pool, machines);
     if (formats & REPORT_HTML)
-        add_text(pool, outputs, "report.html", document_to_html(document, pictures[PICTURE_INLINE], data));
+        add_text(pool, outputs, "report.html", document_to_html(document, data));
     if (formats & REPORT_MARKDOWN)
         add_text(pool, outputs, "report.md",
                  document_to_markdown(document, formats & REPORT_SVG   ? "svg"
@@ -73,43 +78,70 @@ static bool write_files(const struct document *document, const GPtrArray *machin
     return folder_update(folder, outputs, edition_of(document, data), error);
 }
 
-// Far above what any run makes. Past them nobody could read the report, and it would take minutes to draw.
-static bool check_limits(const GPtrArray *machines, GError **error)
+static bool takes_part(const struct result *const *results, size_t count, const char *name)
 {
-    guint cases = 0;
-    g_autoptr(GPtrArray) topics = g_ptr_array_new();
-    FOR_EACH (struct machine, machine, machines) {
-        cases += machine->cases->len;
-        g_ptr_array_extend(topics, machine->topics, NULL, NULL);
-    }
-    if (cases > MOST_CASES || topics->len > MOST_TOPICS)
-        return bad_input(error,
-                         "a report holds at most %d cases and %d pairs of metric and workload; these results "
-                         "have %u and %u",
-                         MOST_CASES, MOST_TOPICS, cases, topics->len);
-    FOR_EACH (struct topic, topic, topics)
-        FOR_EACH (GPtrArray, contest, topic->contests)
-            if (contest->len > MOST_STRATEGIES || json_object_size(first_case(contest)->params) > MOST_PARAMS)
-                return bad_input(error,
-                                 "%s %s: a report compares at most %d strategies, with at most %d parameters",
-                                 topic->suite, topic->metric, MOST_STRATEGIES, MOST_PARAMS);
-    return true;
+    for (size_t index = 0; index < count; index++)
+        FOR_EACH (struct result_case, entry, results[index]->cases)
+            if (same(entry->strategy, name))
+                return true;
+    return false;
 }
 
-bool report_write(const struct result *const *results, size_t count, const char *folder, unsigned formats,
-                  GError **error)
+static bool check_choices(const struct result *const *results, size_t count, struct report_choices choices,
+                          const struct document *document, GError **error)
 {
-    g_autoptr(Pool) pool = pool_new();
-    g_autoptr(GPtrArray) machines = machines_new(pool, results, count);
-    if (!check_limits(machines, error))
+    for (const char *const *name = choices.strategies; name && *name; name++)
+        if (!takes_part(results, count, *name))
+            return bad_input(error, "--strategy: these results have no contender named '%s'", *name);
+    GPtrArray *names = pool_list(document->pool);
+    FOR_EACH (struct contender_choice, contender, document->contenders)
+        list_add_once(names, contender->name);
+    return !choices.baseline || takes_part(results, count, choices.baseline) ||
+           g_ptr_array_find_with_equal_func(names, choices.baseline, g_str_equal, NULL) ||
+           bad_input(error, "--baseline: these results have no contender named '%s'; they have %s",
+                     choices.baseline, describe_list(document->pool, names));
+}
+
+// Far above what any run makes. Past them nobody could read the report, and it would take minutes to draw.
+static bool check_limits(const struct result *const *results, size_t count, GError **error)
+{
+    guint cases = 0;
+    g_autoptr(GHashTable) topics = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) strategies = g_hash_table_new(NULL, NULL); // their names are interned
+    for (size_t index = 0; index < count; index++)
+        FOR_EACH (struct result_case, entry, results[index]->cases) {
+            cases++;
+            g_hash_table_add(topics, g_strjoin("\1", entry->suite, entry->metric, entry->workload, NULL));
+            g_hash_table_add(strategies, (char *)entry->strategy);
+            if (g_hash_table_size(strategies) > MOST_STRATEGIES ||
+                json_object_size(entry->params) > MOST_PARAMS)
+                return bad_input(error,
+                                 "%s %s: a report compares at most %d strategies, with at most %d parameters",
+                                 entry->suite, entry->metric, MOST_STRATEGIES, MOST_PARAMS);
+        }
+    return (cases <= MOST_CASES && g_hash_table_size(topics) <= MOST_TOPICS) ||
+           bad_input(error,
+                     "a report holds at most %d cases and %d pairs of metric and workload; these results "
+                     "have %u and %u",
+                     MOST_CASES, MOST_TOPICS, cases, g_hash_table_size(topics));
+}
+
+bool report_write_chosen(const struct result *const *results, size_t count, const char *folder,
+                         unsigned formats, struct report_choices choices, GError **error)
+{
+    if (!check_limits(results, count, error))
         return false;
-    const struct document *document = report_compose(pool, machines);
+    g_autoptr(Pool) pool = pool_new();
+    g_autoptr(GPtrArray) machines = machines_new(pool, results, count, choices);
+    const struct document *document = report_compose(pool, machines, choices.title);
+    if (!check_choices(results, count, choices, document, error))
+        return false;
 
     unsigned wanted = 0;
     for (size_t format = 0; format < PICTURE_FORMATS; format++)
         wanted |= formats & picture_kinds[format].format ? 1U << format : 0;
     GPtrArray *pictures[PICTURE_FORMATS] = {0};
-    bool written = plots_draw(document->plots, wanted, pictures, error) &&
+    bool written = plots_draw(document, wanted, pictures, error) &&
                    write_files(document, machines, pictures, folder, formats, error);
     for (size_t format = 0; format < PICTURE_FORMATS; format++)
         g_clear_pointer(&pictures[format], g_ptr_array_unref);

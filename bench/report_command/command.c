@@ -20,17 +20,25 @@ static const struct {
     {"html", REPORT_HTML, "report.html"}, {"md", REPORT_MARKDOWN, "report.md"},
     {"csv", REPORT_CSV, "results.csv"},   {"json", REPORT_BENCHMARK, "google-benchmark*.json"},
     {"svg", REPORT_SVG, "plots/*.svg"},   {"png", REPORT_PNG, "plots/*.png"},
-    {"pdf", REPORT_PDF, "plots/*.pdf"}};
+    {"pdf", REPORT_PDF, "report.pdf"}};
+
+static char **split_lists(char **lists)
+{
+    g_autofree char *joined = g_strjoinv(",", lists);
+    char **names = g_strsplit(joined, ",", -1);
+    for (char **name = names; *name; name++)
+        g_strstrip(*name);
+    return names;
+}
 
 static bool parse_formats(char **lists, unsigned *formats, GError **error)
 {
-    g_autofree char *joined = g_strjoinv(",", lists);
-    g_auto(GStrv) names = g_strsplit(joined, ",", -1);
+    g_auto(GStrv) names = split_lists(lists);
     *formats = 0;
     for (char **name = names; *name; name++) {
         size_t index = 0;
         while (index < G_N_ELEMENTS(known_formats) &&
-               g_ascii_strcasecmp(known_formats[index].name, g_strstrip(*name)) != 0)
+               g_ascii_strcasecmp(known_formats[index].name, *name) != 0)
             index++;
         if (index == G_N_ELEMENTS(known_formats))
             return bad_input(error, "unknown format '%s'; choose from " FORMAT_NAMES, *name);
@@ -54,12 +62,17 @@ static bool read_results(int count, char **paths, GPtrArray *results, GError **e
 
 static int command_report(int argc, char **argv, GError **error)
 {
-    g_autofree char *folder = NULL;
-    g_auto(GStrv) format_lists = NULL;
+    g_autofree char *folder = NULL, *baseline = NULL, *title = NULL;
+    g_auto(GStrv) format_lists = NULL, strategy_lists = NULL;
     const GOptionEntry entries[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Write into this folder", "DIR"},
         {"format", 0, 0, G_OPTION_ARG_STRING_ARRAY, &format_lists, "Write only these of " FORMAT_NAMES,
          "A,B"},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline, "Give every ratio relative to this contender",
+         "STRATEGY"},
+        {"strategy", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &strategy_lists, "Show only these, and the baseline",
+         "A,B"},
+        {"title", 0, 0, G_OPTION_ARG_FILENAME, &title, "Put this at the top of the report", "TEXT"},
         {0}};
     if (!options_parse(&argc, &argv, "RESULT... --out DIR",
                        "Rebuilds the report, its plots and its exports from saved results.", entries, error))
@@ -74,9 +87,16 @@ static int command_report(int argc, char **argv, GError **error)
     if ((format_lists && !parse_formats(format_lists, &formats, error)) ||
         !read_results(argc - 1, argv + 1, results, error))
         return STATUS_BAD_INPUT;
+    g_auto(GStrv) strategies = strategy_lists ? split_lists(strategy_lists) : NULL;
+    if (strategies && !*strategies) {
+        bad_input(error, "--strategy is empty");
+        return STATUS_BAD_INPUT;
+    }
+    g_autofree char *valid_title = title ? g_utf8_make_valid(title, -1) : NULL;
+    struct report_choices choices = {valid_title, baseline, (const char *const *)strategies};
     g_autoptr(Folder) held = folder_open(folder, error);
-    if (!held ||
-        !report_write((const struct result *const *)results->pdata, results->len, folder, formats, error))
+    if (!held || !report_write_chosen((const struct result *const *)results->pdata, results->len, folder,
+                                      formats, choices, error))
         return STATUS_FAILED;
 
     for (size_t index = 0; index < G_N_ELEMENTS(known_formats); index++) {

@@ -28,6 +28,8 @@ static struct formatted scaled(double value, double step, const char *const unit
 
 struct formatted format_time(double nanoseconds)
 {
+    if (nanoseconds > 0 && nanoseconds < 0.01) // far below a cycle, where digits would mean nothing
+        return (struct formatted){"<0.01 ns"};
     return scaled(nanoseconds, 1000, (const char *[]){" ns", " µs", " ms", " s"});
 }
 
@@ -44,6 +46,17 @@ struct formatted format_bytes(double bytes)
 struct formatted format_value(double value, const char *unit)
 {
     return strcmp(unit, "bytes") == 0 ? format_bytes(value) : format_time(value);
+}
+
+struct formatted format_count(double count)
+{
+    struct formatted result;
+    g_autoptr(GString) digits = g_string_new(NULL);
+    g_string_printf(digits, "%.0f", count);
+    for (gssize at = (gssize)digits->len - 3; at > (count < 0); at -= 3)
+        g_string_insert_c(digits, at, ',');
+    g_strlcpy(result.text, digits->str, sizeof result.text);
+    return result;
 }
 
 struct formatted format_ratio(double ratio)

@@ -74,6 +74,49 @@ struct result *sample_result(void)
     return result;
 }
 
+struct result *programs_result(void)
+{
+    static const struct {
+        const char *name;
+        double times[3];
+    } rows[] = {{"tuned", {10e6, 90e6, 1e6}},
+                {"merged", {10e6, 40e6, 900e6}},
+                {"objc4-951-small", {30e6, 120e6, 9e6}},
+                {"empty-call", {5e6, 20e6, 1e5}}};
+    static const char *const workloads[] = {"editor", "mail", "app"};
+    struct result *result = result_new();
+    add_context(result,
+                "{'workloads': {'app': {'made_up_trace': true}, 'editor': {'cpu_nanoseconds': 100000000},"
+                "'mail': {'cpu_nanoseconds': 1000000000}}}");
+    for (size_t row = 0; row < G_N_ELEMENTS(rows); row++)
+        for (size_t index = 0; index < G_N_ELEMENTS(workloads); index++)
+            add_case(result, "replay", "whole_run", workloads[index], rows[row].name, "{}",
+                     rows[row].times[index]);
+    return result;
+}
+
+struct result *builds_result(void)
+{
+    struct result *result = sample_result();
+    add_context(result, "{'definitions': {'BITS': [8, 10]}, 'strategies': {'mine': {'kind': 'plugin'}}}");
+    add_case(result, "replay", "start", "editor", "mine", "{'BITS': 8}", 6e6);
+    add_case(result, "replay", "start", "editor", "mine", "{'BITS': 10}", 1.5e6);
+    add_case(result, "replay", "memory", "editor", "mine", "{'BITS': 8}", 1 << 17);
+    add_case(result, "replay", "memory", "editor", "mine", "{'BITS': 10}", 1 << 19);
+    return result;
+}
+
+struct result *dated_result(int day, const char *context)
+{
+    struct result *result = sample_result();
+    add_context(result, context);
+    json_object_set_new(result->context, "date", json_sprintf("2027-01-%02d", day));
+    GArray *samples = result_case_at(result, 0)->samples;
+    for (guint round = 0; round < samples->len; round++)
+        g_array_index(samples, double, round) *= day;
+    return result;
+}
+
 const char *const *hostile_names(void)
 {
     static const char *names[] = {NULL,
@@ -131,6 +174,12 @@ void make_report(const char *result_path, const char *folder, const char *format
         DISPATCHBENCH("report", result_path, "--out", scratch_path(folder), "--format", formats);
     assert_string_equal(outcome.errors, "");
     assert_int_equal(outcome.status, 0);
+}
+
+const char *markdown_of(struct result *result)
+{
+    make_report(save(result, "result.json"), "text", "md,svg");
+    return output_text("text", "report.md");
 }
 
 static const char *output_path(const char *folder, const char *name)

@@ -22,6 +22,16 @@ void add_context(struct result *result, const char *members);
 // A replay of "editor" and a sweep of lists, in which objfw failed.
 struct result *sample_result(void);
 
+// whole_run on two recordings and a made-up trace. Over the recordings merged takes 20 ms, tuned 30 ms and
+// objc4-951-small 60 ms.
+struct result *programs_result(void);
+
+// sample_result(), with a plug-in built for BITS of 8 and 10.
+struct result *builds_result(void);
+
+// sample_result() as a run of the given day of 2027, in which tuned starts in that many milliseconds.
+struct result *dated_result(int day, const char *context);
+
 // Text that means something to HTML, SVG, gnuplot, printf, Markdown, spreadsheets, shells or terminals. None
 // may create the file that scratch_path("ran") names, or set `ran` in a page. The list ends with NULL.
 const char *const *hostile_names(void);
@@ -34,5 +44,6 @@ const char *save(struct result *result, const char *name);
 
 // Runs `report` into a scratch folder, and checks that it succeeds.
 void make_report(const char *result_path, const char *folder, const char *formats);
+const char *markdown_of(struct result *result); // which it frees
 const char *output_text(const char *folder, const char *name);
 bool output_exists(const char *folder, const char *name);

@@ -105,6 +105,11 @@ TEST(bad_input_is_named_and_nothing_is_written)
     assert_fails(DISPATCHBENCH("report", "--out", out), 2, "no result given");
     assert_fails(DISPATCHBENCH("report", good, "--out", out, "--format", "html,gif"), 2,
                  "unknown format 'gif'");
+    assert_fails(DISPATCHBENCH("report", good, "--out", out, "--baseline", "tunde"), 2,
+                 "no contender named 'tunde'");
+    assert_fails(DISPATCHBENCH("report", good, "--out", out, "--strategy", "tuned,nope"), 2,
+                 "no contender named 'nope'");
+    assert_fails(DISPATCHBENCH("report", good, "--out", out, "--strategy", ""), 2, "--strategy is empty");
 
     struct result *crowded = result_new();
     for (int index = 0; index < 101; index++) {

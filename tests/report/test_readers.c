@@ -43,7 +43,7 @@ TEST(names_show_as_typed_in_markdown_and_pictures)
     g_autofree char *plots = g_strdup_printf("%s/plots", scratch_path("hostile"));
     OUTPUT_OF("sh", "-c", "xmllint --noout \"$0\"/*.svg", plots);
     const char *svg = OUTPUT_OF("sh", "-c", "xmllint --xpath 'string(/)' \"$0\"/replay-start-*.svg", plots);
-    const char *pdf = OUTPUT_OF("sh", "-c", "pdftotext \"$0\"/replay-start-*.pdf -", plots);
+    const char *pdf = OUTPUT_OF("sh", "-c", "pdftotext \"$0\"/replay-start-headline.pdf -", plots);
     for (const char *const *name = hostile_names(); *name; name++) {
         g_autofree char *shown = printable(*name);
         assert_contains(svg, shown);

@@ -1,9 +1,10 @@
 // What a reader needs in order to trust a report: its caveats, the failures, the machine and the method.
 #include "report/content/parts.h"
-#include "report/content/words.h"
-#include "report/plots/scale.h"
 
 #include <math.h>
+
+// A run is too noisy if it cannot decide more than this share of its comparisons.
+static const double MOST_UNDECIDED = 1.0 / 3;
 
 static json_t *context_value(const struct machine *machine, const char *key)
 {
@@ -46,24 +47,28 @@ static void add_failures_of(struct document *document, const struct machine *mac
 {
     struct pool *pool = document->pool;
     GPtrArray *causes = pool_list(pool), *groups = pool_list(pool);
-    FOR_EACH (struct result_case, entry, machine->cases) {
-        if (entry->status == CASE_OK)
-            continue;
-        guint index = list_add_once(causes, pool_text(pool, "%s\1%s\1%d\1%s", entry->strategy,
-                                                      entry->workload, entry->status, entry->error));
-        if (index == groups->len)
-            g_ptr_array_add(groups, pool_list(pool));
-        g_ptr_array_add(groups->pdata[index], entry);
-    }
+    FOR_EACH (struct topic, topic, machine->topics)
+        FOR_EACH (struct entry, entry, topic->entries) {
+            const struct result_case *measured = entry->measured;
+            if (measured->status == CASE_OK)
+                continue;
+            guint index =
+                list_add_once(causes, pool_text(pool, "%s\1%s\1%d\1%s", entry->contender, measured->workload,
+                                                measured->status, measured->error));
+            if (index == groups->len)
+                g_ptr_array_add(groups, pool_list(pool));
+            g_ptr_array_add(groups->pdata[index], entry);
+        }
     FOR_EACH (GPtrArray, group, groups) {
-        const struct result_case *entry = first_case(group);
+        const struct entry *entry = first_entry(group);
         const char *more = group->len > 1 ? pool_text(pool, " and %u more", group->len - 1) : "";
-        const char *text =
-            pool_text(pool, "%s %s in %s%s", pool_join(pool, entry->strategy, " on ", machine->name),
-                      entry->status == CASE_FAILED ? "failed" : "gave a wrong answer",
-                      describe_contest(machine, entry), more);
-        text = pool_join(pool, text, ": ", entry->error);
-        text = pool_join(pool, text, "; steps for explain: ", describe_arguments(pool, entry->steps));
+        const char *text = on_machine(
+            machine, pool_text(pool, "%s %s in %s%s", entry->contender,
+                               entry->measured->status == CASE_FAILED ? "failed" : "gave a wrong answer",
+                               describe_case(entry), more));
+        text = pool_join(pool, text, ": ", entry->measured->error);
+        text =
+            pool_join(pool, text, "; steps for explain: ", describe_arguments(pool, entry->measured->steps));
         document_add(document, BLOCK_ITEM, "%s", text);
     }
 }
@@ -75,56 +80,68 @@ void add_failures(struct document *document, const GPtrArray *machines)
         add_failures_of(document, machine);
 }
 
-// The whole run's figure can hide a noisy suite, so the worst is named if it is twice that.
+// The whole run's figure can hide a noisy metric, so the worst is named if it is twice that.
 static const char *describe_noise(const struct machine *machine)
 {
     double noise = result_noise(machine->result), worst = 2 * noise;
     const char *text = isnan(noise) ? "unknown" : pool_text(machine->pool, "%.1f%%", 100 * noise),
                *remark = "";
-    const GPtrArray *chapters = machine_chapters(machine);
-    FOR_EACH (GPtrArray, chapter, chapters) {
+    FOR_EACH (struct topic, topic, machine->topics) {
         struct result part = {.cases = pool_list(machine->pool)};
-        FOR_EACH (struct topic, topic, chapter)
-            g_ptr_array_extend(part.cases, topic->cases, NULL, NULL);
+        FOR_EACH (struct entry, entry, topic->entries)
+            g_ptr_array_add(part.cases, (void *)entry->measured);
         if (result_noise(&part) > worst) {
             worst = result_noise(&part);
-            remark = pool_text(machine->pool, "%.1f%% in %s", 100 * worst, first_case(part.cases)->suite);
+            remark = pool_text(machine->pool, "%.1f%% in %s", 100 * worst, topic->metric);
         }
     }
-    return pool_join(machine->pool, text, ", but ", remark);
+    return pool_join(machine->pool, text, ", and at worst ", remark);
 }
 
-static const char *describe_run(const struct machine *machine)
+static guint rounds_of(const struct machine *machine)
+{
+    guint rounds = 0;
+    FOR_EACH (struct result_case, entry, machine->cases)
+        rounds = MAX(rounds, entry->samples->len);
+    return rounds;
+}
+
+const char *describe_run(const struct machine *machine)
 {
     struct pool *pool = machine->pool;
-    guint failed = 0, rounds = 0;
-    FOR_EACH (struct result_case, entry, machine->cases) {
+    guint failed = 0, rounds = rounds_of(machine);
+    FOR_EACH (struct result_case, entry, machine->cases)
         failed += entry->status != CASE_OK;
-        rounds = MAX(rounds, entry->samples->len);
-    }
     const char *text = pool_text(pool, "%s case%s in %u round%s", format_count(machine->cases->len).text,
                                  machine->cases->len == 1 ? "" : "s", rounds, rounds == 1 ? "" : "s");
     text = pool_join(pool, pool_join(pool, machine->name, ": ", text), " on ",
                      result_context_text(machine->result, "cpu"));
-    text = pool_join(
-        pool, text, ". ",
-        rounds < 2 ? "Noise is unknown with fewer than two rounds, so no difference in time counts as clear."
-                   : pool_text(pool, "Noise between rounds is %s.", describe_noise(machine)));
-    if (json_is_true(context_value(machine, "interrupted")))
-        text = pool_join(pool, text, " ", "The run was interrupted.");
-    if (failed > 0)
-        text = pool_text(pool, "%s %u failed; see Failures.", text, failed);
-    return text;
+    return pool_text(pool, "%s. The noise between rounds is %s.%s%s", text, describe_noise(machine),
+                     json_is_true(context_value(machine, "interrupted")) ? " The run was interrupted." : "",
+                     failed > 0 ? pool_text(pool, " %u failed; see Failures.", failed) : "");
 }
 
-void add_warnings(struct document *document, const GPtrArray *machines)
+const char *describe_doubts(const struct machine *machine)
 {
-    FOR_EACH (struct machine, machine, machines)
-        if (machine->cases->len > 0)
-            document_add(document, BLOCK_PARAGRAPH, "%s", describe_run(machine));
-    document_add(document, BLOCK_NOTE,
-                 "The objc4 models follow Apple's source and have not been timed against Apple's runtime. "
-                 "objc4-680 leaves out that version's cpuid barrier, which traps in virtual machines.");
+    guint all = 0, undecided = 0;
+    FOR_EACH (struct topic, topic, machine->topics) {
+        const GPtrArray *central = rankings_of(topic_select(topic, HELD_ALL, NULL), true);
+        FOR_EACH (struct ranking, ranking, central)
+            FOR_EACH (struct standing, standing, ranking->standings) {
+                struct estimate ratio = standing_ratio(standing, ranking->reference);
+                if (standing == ranking->reference || isnan(ratio.value) || !same(topic->unit, "ns"))
+                    continue;
+                all++;
+                undecided += ratio_certainty(ratio) == UNDECIDED;
+            }
+    }
+    if (undecided <= all * MOST_UNDECIDED)
+        return "";
+    return rounds_of(machine) < 2
+               ? "One round cannot measure noise, so no difference in time is sure."
+               : pool_text(machine->pool,
+                           "This run is too noisy to tell %u of %u comparisons; use more --rounds.",
+                           undecided, all);
 }
 
 static const char *describe_fact(struct pool *pool, json_t *value)
@@ -148,6 +165,8 @@ static void add_machine_table(struct document *document, const GPtrArray *machin
                                            {"libraries", "Libraries"},
                                            {"dispatchbench", "dispatchbench"},
                                            {"date", "Date"},
+                                           {"label", "Label"},
+                                           {"commit", "Commit"},
                                            {"mode", "Mode"},
                                            {"rounds", "Rounds"},
                                            {"seed", "Seed"}};
@@ -175,7 +194,7 @@ static void add_workload_table(struct document *document, const GPtrArray *machi
                                            {"methods", "Methods"},
                                            {"selectors", "Selectors"},
                                            {"sends", "Sends"},
-                                           {"agreed", "Agreed with the log"},
+                                           {"agreed", "Agreed"},
                                            {"differed", "Differed"},
                                            {"unanswered", "Unanswered"},
                                            {"unknown_class", "Unknown class"},
@@ -195,43 +214,20 @@ static void add_workload_table(struct document *document, const GPtrArray *machi
             table_add_row(pool, table);
             table_add_cell(pool, table, (struct cell){describe_workload(machine, name), .detail = digest});
             for (size_t index = 0; index < G_N_ELEMENTS(facts); index++)
-                table_add_cell(pool, table, count_cell(pool, workload, facts[index][0]));
+                table_add_cell(pool, table, number_cell(pool, number_at(workload, facts[index][0]), NULL));
         }
     }
     document_add_table(document, "The workloads", table);
 }
 
-static void add_strategy_table(struct document *document, const GPtrArray *machines)
-{
-    struct pool *pool = document->pool;
-    struct table *table = TABLE_NEW(pool, "Strategy", "Kind", "Idea");
-    GPtrArray *seen = pool_list(pool);
-    FOR_EACH (struct machine, machine, machines) {
-        const char *name;
-        json_t *strategy;
-        json_object_foreach (context_value(machine, "strategies"), name, strategy) {
-            if (list_add_once(seen, name) + 1 < table->rows->len)
-                continue;
-            table_add_row(pool, table);
-            table_add_text(pool, table, name);
-            table_add_text(pool, table, describe_fact(pool, json_object_get(strategy, "kind")));
-            table_add_text(pool, table, describe_fact(pool, json_object_get(strategy, "summary")));
-        }
-    }
-    document_add_table(document, "The strategies", table);
-}
-
 void add_about(struct document *document, const GPtrArray *machines)
 {
-    document_add(
-        document, BLOCK_PARAGRAPH,
-        "Each round measures every strategy in a fresh process, in shuffled order. A value is the median of "
-        "the rounds. A ratio is the median of the ratios within each round, so it can differ a little from "
-        "the "
-        "ratio of two values. A difference is within noise when its 95%% interval includes 1. Each interval "
-        "stands alone, so among many comparisons about one in twenty equal pairs will look different. Noise "
-        "is "
-        "how far a typical time strays from round to round.");
+    document_add(document, BLOCK_PARAGRAPH,
+                 "Each round measures every contender in a fresh process, in shuffled order. A value is the "
+                 "median of the rounds. A ratio "
+                 "is the ratio of two such values, and its 95%% interval comes from the ratios within each "
+                 "round. Each interval stands "
+                 "alone, so among many comparisons about one in twenty equal pairs will look different.");
     FOR_EACH (struct machine, machine, machines) {
         const char *command = describe_command(machine);
         if (!*command)
@@ -242,5 +238,4 @@ void add_about(struct document *document, const GPtrArray *machines)
     }
     add_machine_table(document, machines);
     add_workload_table(document, machines);
-    add_strategy_table(document, machines);
 }

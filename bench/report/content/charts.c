@@ -1,342 +1,253 @@
-// Decides which plots a topic gets, from the parameters that its cases vary.
+// Decides which plots a topic gets, from the axes that its cases vary.
 #include "report/content/parts.h"
-#include "report/content/words.h"
 
 #include <math.h>
 
-// What one family of line plots shows.
-struct view {
-    const char *axis;  // an integer parameter
-    const char *lines; // "contender", "policy" or "allocator"
-    const char *count; // plotted instead of the samples, or NULL
-};
-
-static struct estimate exactly(double value)
+struct plot *plot_new(const struct topic *topic, enum plot_kind kind, const char *name, const char *subtitle)
 {
-    return (struct estimate){value, value, value};
-}
-
-static double number_in(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
-static const char *describe_estimate(struct pool *pool, struct estimate estimate, const char *unit)
-{
-    const char *interval = describe_interval(pool, estimate, unit);
-    return pool_text(pool, "%s%s%s%s", format_value(estimate.value, unit).text,
-                     *interval ? " (95% interval " : "", interval, *interval ? ")" : "");
-}
-
-// The plot starts as one of `entry`'s metric. `varied` has a key for whatever differs within it.
-static struct plot *plot_new(const struct machine *machine, enum plot_kind kind,
-                             const struct result_case *entry, const json_t *varied)
-{
+    const struct machine *machine = topic->machine;
     struct pool *pool = machine->pool;
-    struct metric_words words = metric_words(entry->metric);
-    g_autoptr(json_t) variant = json_object();
-    const char *name;
-    json_t *value;
-    json_object_foreach (entry->params, name, value)
-        if (!json_is_integer(value) && !json_object_get(varied, name))
-            json_object_set(variant, name, value);
-    return POOL_COPY(pool, struct plot, .kind = kind, .title = words.title, .note = "",
-                     .name = pool_text(pool, "%s %s %s %s",
-                                       g_str_has_prefix(entry->metric, entry->suite) ? "" : entry->suite,
-                                       entry->metric, entry->workload, describe_params(pool, variant, NULL)),
-                     .subtitle = describe_setting(machine, entry, varied), .x_unit = "",
-                     .y_unit = entry->unit, .y_label = words.axis, .series = pool_list(pool));
-}
-
-static void add_mark(struct pool *pool, struct plot *plot, const char *name, const char *label,
-                     struct mark mark)
-{
-    struct series *found = NULL;
-    FOR_EACH (struct series, series, plot->series)
-        if (same(series->label, label))
-            found = series;
-    if (!found) {
-        found = POOL_COPY(pool, struct series, name, label, pool_list(pool));
-        g_ptr_array_add(plot->series, found);
-    }
-    g_ptr_array_add(found->marks, pool_keep(pool, g_memdup2(&mark, sizeof mark)));
+    const char *suite = g_str_has_prefix(topic->metric, topic->suite) ? "" : topic->suite;
+    return POOL_COPY(pool, struct plot, .kind = kind,
+                     .name = pool_text(pool, "%s %s %s %s", suite, topic->metric, name, machine->name),
+                     .title = pool_join(pool, topic->title, " ", topic->is_stress ? "(stress)" : ""),
+                     .subtitle = pool_join(pool, machine->name, ": ", subtitle), .note = "",
+                     .term = topic->metric, .x_label = "", .y_label = topic->quantity, .x_unit = "",
+                     .y_unit = topic->unit, .series = pool_list(pool));
 }
 
 static int compare_marks(const void *first, const void *second)
 {
-    double left = (*(struct mark *const *)first)->x.value, right = (*(struct mark *const *)second)->x.value;
+    double left = (*(struct mark *const *)first)->x, right = (*(struct mark *const *)second)->x;
     return (left > right) - (left < right);
 }
 
-static void note_failures(struct pool *pool, struct plot *plot, const GPtrArray *names)
+void plot_add_mark(struct pool *pool, struct plot *plot, struct series series, struct mark mark)
 {
-    if (names->len > 0)
-        plot->note = pool_text(pool, "Failed cases are not drawn: %s.", describe_list(pool, names));
-}
-
-static const char *line_name(const struct result_case *entry, struct view view)
-{
-    if (same(view.lines, "policy"))
-        return json_string_value(json_object_get(entry->params, "policy"));
-    return same(view.lines, "allocator") ? entry->allocator : case_contender(entry);
-}
-
-static bool is_in_view(const struct topic *topic, const struct result_case *entry, struct view view)
-{
-    if (!json_is_integer(json_object_get(entry->params, view.axis)) ||
-        !case_is_central(topic, entry, view.axis) ||
-        (view.count && entry->status == CASE_OK && !json_object_get(entry->counts, view.count)))
-        return false;
-    if (same(view.lines, "policy"))
-        return same(entry->allocator, topic->allocator) && !case_is_plain(topic, entry);
-    if (same(view.lines, "allocator"))
-        return strategy_kind(topic->machine, entry->strategy) != KIND_LIMIT;
-    return case_is_plain(topic, entry);
-}
-
-// A count is a total over the operations counted, whose number differs from case to case.
-static struct estimate count_per_operation(const struct result_case *entry, struct view view)
-{
-    double operations = number_in(entry->counts, "operations");
-    return exactly(number_in(entry->counts, view.count) /
-                   fmax(operations > 0 ? operations : number_in(entry->params, view.axis), 1));
-}
-
-static void add_point(const struct topic *topic, struct plot *plot, const struct result_case *entry,
-                      struct view view, double x)
-{
-    struct pool *pool = topic->machine->pool;
-    struct estimate y =
-        view.count && entry->status == CASE_OK ? count_per_operation(entry, view) : case_median(entry);
-    g_autoptr(json_t) place = json_pack("{sO*}", view.axis, json_object_get(entry->params, view.axis));
-    const char *name = line_name(entry, view);
-    const char *tip =
-        pool_text(pool, "%s\n%s", pool_join(pool, name, ", ", describe_params(pool, place, NULL)),
-                  describe_estimate(pool, y, plot->y_unit));
-    add_mark(pool, plot, name, name, (struct mark){exactly(x), y, tip});
-}
-
-// A limit that has no parameters, such as the empty launch, is a level line from end to end.
-static void add_level_lines(const struct topic *topic, struct plot *plot, struct view view, double least,
-                            double most)
-{
-    FOR_EACH (struct result_case, entry, topic->cases)
-        if (json_object_size(entry->params) == 0 && case_is_plain(topic, entry) &&
-            same(entry->unit, plot->y_unit) && strategy_kind(topic->machine, entry->strategy) == KIND_LIMIT) {
-            add_point(topic, plot, entry, view, least);
-            add_point(topic, plot, entry, view, most);
-        }
-}
-
-static void name_line_plot(struct pool *pool, struct plot *plot, const struct result_case *entry,
-                           struct view view)
-{
-    bool by_policy = same(view.lines, "contender") && !same(case_contender(entry), entry->strategy);
-    const char *lines = by_policy ? "policy" : same(view.lines, "contender") ? "" : view.lines;
-    const char *owner = *lines && !same(entry->strategy, "none") ? entry->strategy : "";
-    const char *by = *lines ? pool_text(pool, "by %s", lines) : "";
-    plot->x_label = parameter_title(view.axis);
-    const char *axis =
-        same(plot->x_label, view.axis) ? view.axis : pool_keep(pool, g_ascii_strdown(plot->x_label, -1));
-    plot->title = pool_text(pool, "%s%s against %s", plot->title, view.count ? ": bytes moved" : "", axis);
-    plot->title = pool_join(pool, plot->title, ", ", by);
-    plot->subtitle = pool_join(pool, owner, ", ", plot->subtitle);
-    plot->name =
-        pool_text(pool, "%s %s %s %s %s", plot->name, view.count ? view.count : "", view.axis, by, owner);
-}
-
-static bool lines_coincide(const struct plot *plot)
-{
-    const GPtrArray *first = ((const struct series *)plot->series->pdata[0])->marks;
-    FOR_EACH (struct series, series, plot->series)
-        FOR_EACH (struct mark, mark, series->marks)
-            FOR_EACH (struct mark, other, first)
-                if (mark->x.value == other->x.value && mark->y.value != other->y.value)
-                    return false;
-    return true;
-}
-
-// NULL if the cases make no line, or no comparison in a sweep.
-static struct plot *line_plot(const struct topic *topic, const GPtrArray *cases, struct view view)
-{
-    struct pool *pool = topic->machine->pool;
-    const struct result_case *first = first_case(cases);
-    bool contenders = same(view.lines, "contender");
-    g_autoptr(json_t) varied = json_pack("{snsn}", view.axis, contenders ? "policy" : view.lines);
-    struct plot *plot = plot_new(topic->machine, PLOT_LINES, first, varied);
-    name_line_plot(pool, plot, first, view);
-    if (view.count) {
-        plot->y_unit = "bytes";
-        plot->y_label = "Bytes moved per category";
+    struct series *found = NULL;
+    FOR_EACH (struct series, each, plot->series)
+        found = same(each->label, series.label) ? each : found;
+    if (!found) {
+        series.marks = pool_list(pool);
+        g_ptr_array_add(plot->series, found = pool_keep(pool, g_memdup2(&series, sizeof series)));
     }
-
-    GPtrArray *failed = pool_list(pool);
-    double least = INFINITY, most = -INFINITY;
-    FOR_EACH (struct result_case, entry, cases) {
-        double x = number_in(entry->params, view.axis);
-        least = fmin(least, x);
-        most = fmax(most, x);
-        add_point(topic, plot, entry, view, x);
-        if (entry->status != CASE_OK)
-            list_add_once(failed, line_name(entry, view));
-    }
-    if (least == most || (!contenders && (plot->series->len < 2 || (view.count && lines_coincide(plot)))))
-        return NULL;
-    if (contenders && !view.count)
-        add_level_lines(topic, plot, view, least, most);
-    FOR_EACH (struct series, series, plot->series)
-        g_ptr_array_sort(series->marks, compare_marks);
-    note_failures(pool, plot, failed);
-    return plot;
+    if (!mark.text)
+        mark.text = isnan(mark.y.value) ? "failed" : describe_estimate(pool, mark.y, plot->y_unit);
+    g_ptr_array_add(found->marks, pool_keep(pool, g_memdup2(&mark, sizeof mark)));
+    g_ptr_array_sort(found->marks, compare_marks);
 }
 
-static void add_line_plots(GPtrArray *plots, const struct topic *topic, struct view view)
+// The workload and the words of a setting, which tell the files of a metric's plots apart.
+static const char *variant_name(const struct entry *entry, const char *except)
 {
-    struct pool *pool = topic->machine->pool;
-    GPtrArray *cases = pool_list(pool);
-    FOR_EACH (struct result_case, entry, topic->cases)
-        if (is_in_view(topic, entry, view))
-            g_ptr_array_add(cases, entry);
-    const GPtrArray *groups = cases_group(pool, cases, view.axis, view.lines);
-    FOR_EACH (GPtrArray, group, groups) {
-        struct plot *plot = line_plot(topic, group, view);
-        if (plot)
-            g_ptr_array_add(plots, plot);
-    }
-}
-
-static void add_row(struct pool *pool, struct plot *plot, const struct result_case *entry, const char *label)
-{
-    struct mark mark = {.y = case_median(entry)};
-    mark.tip = pool_text(pool, "%s\n%s", label, describe_estimate(pool, mark.y, entry->unit));
-    if (plot->kind == PLOT_BARS) {
-        double rewritten = fmin(number_in(entry->counts, "rewritten_bytes"), mark.y.value);
-        mark.x = exactly(mark.y.value - rewritten);
-        mark.tip = pool_text(pool, "%s: %s of heap and %s rewritten", mark.tip,
-                             format_bytes(mark.x.value).text, format_bytes(rewritten).text);
-    }
-    add_mark(pool, plot, case_contender(entry), label, mark);
-}
-
-// Best first, and failures last.
-static int compare_rows(const void *first, const void *second)
-{
-    double left = case_value(*(struct result_case *const *)first);
-    double right = case_value(*(struct result_case *const *)second);
-    return isnan(left) || isnan(right) ? !!isnan(left) - !!isnan(right) : (left > right) - (left < right);
-}
-
-static struct plot *row_plot(const struct topic *topic, GPtrArray *contest)
-{
-    const struct result_case *first = first_case(contest);
-    bool memory = false;
-    FOR_EACH (struct result_case, entry, contest)
-        memory |= same(entry->unit, "bytes") && json_object_get(entry->counts, "rewritten_bytes");
-    g_autoptr(json_t) varied = json_pack("{sn}", "policy");
-    struct plot *plot = plot_new(topic->machine, memory ? PLOT_BARS : PLOT_DOTS, first, varied);
-    plot->part_names[0] = "heap (full colour)";
-    plot->part_names[1] = "rewritten lists (pale)";
-    g_autoptr(GPtrArray) ranked = g_ptr_array_copy(contest, NULL, NULL);
-    g_ptr_array_sort(ranked, compare_rows);
-    FOR_EACH (struct result_case, entry, ranked)
-        add_row(topic->machine->pool, plot, entry, case_contender(entry));
-    return plot;
-}
-
-// Where there is no axis to draw lines along, one plot holds every contender that ran under several
-// allocators.
-static void add_allocator_rows(GPtrArray *plots, const struct topic *topic, const GPtrArray *contest)
-{
-    struct pool *pool = topic->machine->pool;
-    g_autoptr(json_t) varied = json_pack("{sn}", "allocator");
-    struct plot *plot = plot_new(topic->machine, PLOT_DOTS, first_case(contest), varied);
-    plot->title = pool_text(pool, "%s, by allocator", plot->title);
-    plot->name = pool_text(pool, "%s by allocator", plot->name);
-    const GPtrArray *groups = cases_group(pool, topic->cases, "allocator", NULL);
-    FOR_EACH (GPtrArray, group, groups) {
-        if (group->len < 2 || !json_equal(first_case(group)->params, first_case(contest)->params))
-            continue;
-        FOR_EACH (struct result_case, entry, group)
-            add_row(pool, plot, entry, pool_text(pool, "%s, %s", case_contender(entry), entry->allocator));
-    }
-    if (plot->series->len > 0)
-        g_ptr_array_add(plots, plot);
-}
-
-static bool has_integer(json_t *params)
-{
-    const char *name;
+    const char *name = entry->measured->workload, *key;
     json_t *value;
-    json_object_foreach (params, name, value)
-        if (json_is_integer(value))
-            return true;
-    return false;
+    json_object_foreach (entry->measured->params, key, value)
+        if (!json_is_integer(value) && !same(key, except))
+            name = pool_join(entry->topic->machine->pool, name, " ", describe_place(entry, key));
+    return name;
 }
 
-GPtrArray *topic_plots(const struct topic *topic)
+struct plot *ranking_plot(const struct ranking *ranking)
 {
-    static const char *const lines[] = {"contender", "policy", "allocator"};
-    GPtrArray *plots = pool_list(topic->machine->pool);
-    for (size_t index = 0; index < G_N_ELEMENTS(lines); index++) {
-        const char *axis;
-        json_t *centre;
-        json_object_foreach (topic->centre, axis, centre) {
-            add_line_plots(plots, topic, (struct view){axis, lines[index], NULL});
-            if (same(topic->metric, "attach_lists"))
-                add_line_plots(plots, topic, (struct view){axis, lines[index], "bytes_moved"});
-        }
+    const struct entry *sample = ranking->sample;
+    struct pool *pool = sample->topic->machine->pool;
+    struct plot *plot =
+        plot_new(sample->topic, PLOT_BARS, variant_name(sample, NULL), describe_setting(sample, NULL, NULL));
+    GPtrArray *rows = pool_list(pool);
+    FOR_EACH (struct standing, standing, ranking->standings)
+        g_ptr_array_add(rows, (char *)standing->contender);
+    FOR_EACH (struct standing, standing, ranking->standings) {
+        struct cell cell = ranking_cell(ranking, standing->contender, rows);
+        double rewritten = number_at(first_entry(standing->entries)->measured->counts, "rewritten_bytes");
+        bool has_parts = same(plot->y_unit, "bytes") && rewritten > 0 && ranking->workloads->len == 1;
+        if (has_parts)
+            plot->note = "The solid part of a bar is heap, and the hollow part is rewritten method lists.";
+        plot_add_mark(
+            pool, plot,
+            (struct series){standing->contender, standing->contender, .contender = standing->contender},
+            (struct mark){.x = has_parts ? fmax(cell.value - rewritten, 0) : cell.value,
+                          .y = standing->value,
+                          .place =
+                              has_parts ? pool_text(pool, "%s rewritten", format_bytes(rewritten).text) : "",
+                          .tick = cell.text,
+                          .text = isnan(cell.value) ? cell.text : NULL,
+                          .ratio = cell.detail,
+                          .ratios = cell.ratios});
     }
-    bool has_lines = plots->len > 0;
-    FOR_EACH (GPtrArray, contest, topic->headlines) {
-        if (has_lines && has_integer(first_case(contest)->params))
-            continue;
-        g_ptr_array_add(plots, row_plot(topic, contest));
-        add_allocator_rows(plots, topic, contest);
-    }
-    return plots;
-}
-
-static struct plot *scatter_plot(const struct topic *topic, const GPtrArray *contest)
-{
-    const struct machine *machine = topic->machine;
-    struct pool *pool = machine->pool;
-    struct plot *plot = plot_new(machine, PLOT_SCATTER, first_case(contest), NULL);
-    plot->name = pool_text(pool, "time against memory %s %s", topic->workload, topic->metric);
-    plot->title = pool_text(pool, "%s time against memory", plot->title);
-    plot->subtitle = pool_join(pool, plot->subtitle, "; ", "lower and further left is better");
-    plot->x_label = metric_words("memory").axis;
-    plot->x_unit = "bytes";
-    GPtrArray *failed = pool_list(pool);
-    FOR_EACH (struct result_case, entry, contest) {
-        struct case_identity identity = case_identity(entry);
-        identity.metric = "memory";
-        const struct result_case *memory = result_find(machine->result, identity);
-        if (entry->status != CASE_OK || (memory && memory->status != CASE_OK)) {
-            list_add_once(failed, entry->strategy);
-        } else if (memory) {
-            struct mark mark = {.x = case_median(memory), .y = case_median(entry)};
-            mark.tip = pool_text(pool, "%s\n%s\n%s", entry->strategy,
-                                 describe_estimate(pool, mark.y, entry->unit), describe_value(pool, memory));
-            add_mark(pool, plot, entry->strategy, entry->strategy, mark);
-        }
-    }
-    note_failures(pool, plot, failed);
     return plot;
 }
 
-GPtrArray *time_against_memory_plots(const struct machine *machine)
+// Says why lines have gaps or stop short.
+static void note_gaps(struct pool *pool, struct plot *plot, guint points)
 {
-    static const char *const times[] = {"start", "warm_send", "churn", NULL};
-    GPtrArray *plots = pool_list(machine->pool);
-    FOR_EACH (struct topic, topic, machine->topics) {
-        if (!same(topic->suite, "replay") || !g_strv_contains(times, topic->metric))
-            continue;
-        FOR_EACH (GPtrArray, contest, topic->headlines) {
-            struct plot *plot =
-                json_object_size(first_case(contest)->params) == 0 ? scatter_plot(topic, contest) : NULL;
-            if (plot && plot->series->len > 0)
-                g_ptr_array_add(plots, plot);
-        }
+    GPtrArray *failed = pool_list(pool), *partial = pool_list(pool);
+    FOR_EACH (struct series, series, plot->series) {
+        if (series->marks->len < points)
+            list_add_once(partial, series->label);
+        FOR_EACH (struct mark, mark, series->marks)
+            if (isnan(mark->y.value))
+                list_add_once(failed, series->label);
     }
-    return plots;
+    if (partial->len > 0)
+        plot->note =
+            pool_text(pool, "Measured only where marked, to save time: %s.", describe_list(pool, partial));
+    if (failed->len > 0)
+        plot->note =
+            pool_join(pool, plot->note, " ",
+                      pool_text(pool, "Failed cases are not drawn: %s.", describe_list(pool, failed)));
+}
+
+static const char *lower_case(struct pool *pool, const char *title)
+{
+    bool is_sentence = g_ascii_isupper(title[0]) && g_ascii_islower(title[1]);
+    return is_sentence ? pool_text(pool, "%c%s", g_ascii_tolower(*title), title + 1) : title;
+}
+
+// With `count`, that count is drawn in place of the samples. It is a total over the case's operations.
+static struct plot *draw_lines(const GPtrArray *entries, const char *axis, const char *lines,
+                               const char *count)
+{
+    const struct entry *first = first_entry(entries);
+    const struct topic *topic = first->topic;
+    struct pool *pool = topic->machine->pool;
+    bool of_contenders = same(lines, CONTENDER);
+    const char *by =
+        of_contenders ? "" : pool_text(pool, "by %s", lower_case(pool, axis_title(topic, lines)));
+    const char *owner = of_contenders ? "" : first->contender;
+    struct plot *plot = plot_new(
+        topic, PLOT_LINES,
+        pool_text(pool, "%s %s %s %s %s", variant_name(first, lines), count ? count : "", axis, by, owner),
+        pool_join(pool, owner, ", ", describe_setting(first, axis, lines)));
+    plot->x_label = axis_title(topic, axis);
+    plot->title = pool_join(pool,
+                            pool_text(pool, "%s%s against %s", plot->title, count ? ": bytes moved" : "",
+                                      lower_case(pool, plot->x_label)),
+                            ", ", by);
+    if (count) {
+        plot->y_unit = "bytes";
+        plot->y_label = "Bytes moved per operation";
+    }
+    g_autoptr(json_t) points = json_array();
+    FOR_EACH (struct entry, entry, entries) {
+        double x = number_at(entry->point, axis);
+        double each = count ? number_at(entry->measured->counts, count) /
+                                  fmax(number_at(entry->measured->counts, "operations"), 1)
+                            : 0;
+        const char *label =
+            *describe_place(entry, lines) ? describe_place(entry, lines) : text_at(entry->point, lines);
+        params_add_distinct(points, json_object_get(entry->point, axis));
+        plot_add_mark(pool, plot, (struct series){label, label, .contender = entry->contender},
+                      (struct mark){x, count ? (struct estimate){each, each, each} : entry->value,
+                                    describe_place(entry, axis), .tick = number_cell(pool, x, NULL).text});
+    }
+    note_gaps(pool, plot, (guint)json_array_size(points));
+    return json_array_size(points) > 1 ? plot : NULL;
+}
+
+struct plot *line_plot(const GPtrArray *entries, const char *axis, const char *lines)
+{
+    return entries->len > 0 ? draw_lines(entries, axis, lines, NULL) : NULL;
+}
+
+// Whether the key's other values were tried on just one contender, as attach policies are. The lines of a
+// plot are then those values, as they are for allocators.
+static bool is_aside(const struct topic *topic, const char *key)
+{
+    g_autoptr(GPtrArray) contenders = g_ptr_array_new();
+    FOR_EACH (struct entry, entry, topic->entries)
+        if (*key != '@' && !json_is_integer(json_object_get(entry->point, key)) && !entry_rests(entry, key))
+            list_add_once(contenders, entry->contender);
+    return contenders->len == 1 || same(key, ALLOCATOR);
+}
+
+// Adds the entries that it draws to `drawn`.
+static void add_line_plots(struct document *document, const struct topic *topic, const char *axis,
+                           const char *lines, const GPtrArray *asides, GHashTable *drawn)
+{
+    GPtrArray *entries = pool_list(document->pool);
+    const GPtrArray *along = topic_select(topic, HELD_NUMBERS, axis);
+    FOR_EACH (struct entry, entry, along) {
+        bool is_wanted = json_is_integer(json_object_get(entry->point, axis));
+        FOR_EACH (char, aside, asides)
+            is_wanted &= same(aside, lines) || entry_rests(entry, aside);
+        if (is_wanted)
+            g_ptr_array_add(entries, entry);
+    }
+    const GPtrArray *groups = entries_group(entries, axis, lines);
+    FOR_EACH (GPtrArray, group, groups) {
+        struct plot *plot = line_plot(group, axis, lines);
+        if (!plot || (!same(lines, CONTENDER) && plot->series->len < 2))
+            continue;
+        document_add_plot(document, plot);
+        bool moves_bytes = same(first_entry(group)->measured->strategy, "none");
+        FOR_EACH (struct entry, entry, group) {
+            g_hash_table_add(drawn, entry);
+            moves_bytes &= json_object_get(entry->measured->counts, "bytes_moved") != NULL;
+        }
+        if (moves_bytes)
+            document_add_plot(document, draw_lines(group, axis, lines, "bytes_moved"));
+    }
+}
+
+static void add_time_against_memory(struct document *document, const struct ranking *times)
+{
+    struct pool *pool = document->pool;
+    const struct topic *topic = times->sample->topic,
+                       *memory = machine_topic(topic->machine, topic->suite, "memory");
+    if (!memory || !same(topic->unit, "ns"))
+        return;
+    const char *workload = times->sample->measured->workload;
+    struct plot *plot = plot_new(topic, PLOT_SCATTER, "",
+                                 pool_join(pool, describe_setting(times->sample, NULL, NULL), "; ",
+                                           "lower and further left is better"));
+    plot->name =
+        pool_text(pool, "time against memory %s %s %s", workload, topic->metric, topic->machine->name);
+    plot->title = pool_text(pool, "%s against memory", plot->title);
+    plot->x_label = memory->quantity;
+    plot->x_unit = memory->unit;
+    const GPtrArray *sizes = topic_select(memory, HELD_ALL, NULL);
+    GPtrArray *failed = pool_list(pool);
+    FOR_EACH (struct entry, size, sizes) {
+        const struct entry *time =
+            entry_neighbour(topic, times->sample, CONTENDER, json_object_get(size->point, CONTENDER));
+        if (!time || !same(size->measured->workload, workload))
+            continue;
+        if (isnan(time->value.value + size->value.value))
+            list_add_once(failed, size->contender);
+        else
+            plot_add_mark(pool, plot,
+                          (struct series){size->contender, size->contender, .contender = size->contender},
+                          (struct mark){size->value.value, time->value, .place = describe_value(size)});
+    }
+    if (failed->len > 0)
+        plot->note = pool_text(pool, "Failed cases are not drawn: %s.", describe_list(pool, failed));
+    if (plot->series->len > 0)
+        document_add_plot(document, plot);
+}
+
+void add_topic_plots(struct document *document, const struct topic *topic)
+{
+    g_autoptr(GHashTable) drawn = g_hash_table_new(NULL, NULL);
+    GPtrArray *asides = pool_list(document->pool);
+    const char *axis;
+    json_t *values;
+    json_object_foreach (topic->values, axis, values)
+        if (is_aside(topic, axis))
+            list_add_once(asides, axis);
+    json_object_foreach (topic->values, axis, values) {
+        if (*axis == '@' || json_array_size(values) < 2)
+            continue;
+        add_line_plots(document, topic, axis, CONTENDER, asides, drawn);
+        FOR_EACH (char, aside, asides)
+            add_line_plots(document, topic, axis, aside, asides, drawn);
+    }
+    const GPtrArray *resting = rankings_of(topic_select(topic, HELD_ALL & ~HELD_WORDS, NULL), false);
+    FOR_EACH (struct ranking, ranking, resting)
+        if (!g_hash_table_contains(drawn, ranking->sample))
+            document_add_plot(document, ranking_plot(ranking));
+    const GPtrArray *central = rankings_of(topic_select(topic, HELD_ALL, NULL), false);
+    FOR_EACH (struct ranking, ranking, central)
+        if (*ranking->sample->measured->workload)
+            add_time_against_memory(document, ranking);
 }

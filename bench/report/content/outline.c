@@ -1,139 +1,157 @@
-// The order of a report.
+// The order of a report: the verdict and the three questions, and then the rest, folded away.
 #include "report/content/parts.h"
-#include "report/content/words.h"
 
-// Each machine's plots come in one list. Plots of the same thing are put next to each other.
-static void add_plots(struct document *document, const GPtrArray *machines, const GPtrArray *lists)
-{
-    struct pool *pool = document->pool;
-    GPtrArray *names = pool_list(pool), *rows = pool_list(pool);
-    for (guint index = 0; index < lists->len; index++) {
-        const struct machine *machine = machines->pdata[index];
-        const GPtrArray *plots = lists->pdata[index];
-        FOR_EACH (struct plot, plot, plots) {
-            guint row = list_add_once(names, plot->name);
-            if (row == rows->len)
-                g_ptr_array_add(rows, pool_list(pool));
-            g_ptr_array_add(rows->pdata[row], plot);
-            plot->name = pool_join(pool, plot->name, " ", machine->name);
-            plot->subtitle = pool_join(pool, machine->name, ": ", plot->subtitle);
-        }
-    }
-    FOR_EACH (GPtrArray, row, rows)
-        FOR_EACH (struct plot, plot, row)
-            document_add_plot(document, plot);
-}
+typedef void part_function(struct document *document, const struct machine *machine);
 
-static void add_heat_maps(struct document *document, const GPtrArray *machines, const char *suite,
-                          unsigned parts)
+static void add_for_each(struct document *document, const GPtrArray *machines, part_function *add_part)
 {
-    FOR_EACH (struct machine, machine, machines) {
-        const GPtrArray *chapters = machine_chapters(machine);
-        FOR_EACH (GPtrArray, chapter, chapters)
-            if (same(chapter_suite(chapter), suite))
-                add_heat_map(document, chapter, parts);
-    }
-}
-
-// The first suite's, which is replay if that was run. The others' are in their own sections.
-static void add_first_heat_map(struct document *document, const GPtrArray *machines, const char *suite)
-{
-    document_add(document, BLOCK_SECTION, "Heat map");
-    document_add_lead(
-        document,
-        "Lower is better. With each value is its ratio to the best in its column, round by "
-        "round; ≈ marks a difference within noise. Where cells are shaded, blue is within 1.25x "
-        "of the best, and orange deepens at 2x, 4x and 16x. Limits, such as floor, do not compete.");
-    add_heat_maps(document, machines, suite, HEAT_PLAIN);
-}
-
-static void add_time_against_memory(struct document *document, const GPtrArray *machines)
-{
-    GPtrArray *lists = pool_list(document->pool);
-    document_add(document, BLOCK_SECTION, "Time against memory");
-    document_add_lead(
-        document, "A strategy is worth its memory only if no other is both below it and to its left. Both "
-                  "axes are logarithmic, and an upright line is the 95% interval of the time.");
     FOR_EACH (struct machine, machine, machines)
-        g_ptr_array_add(lists, time_against_memory_plots(machine));
-    add_plots(document, machines, lists);
+        add_part(document, machine);
 }
 
-static void add_metric(struct document *document, const GPtrArray *machines, const char *suite,
-                       const char *metric)
+static int compare_choices(const void *first, const void *second)
 {
-    struct metric_words words = metric_words(metric);
-    document_add(document, BLOCK_HEADING, "%s", words.title);
-    document_add_lead(document, words.reading);
-    GPtrArray *lists = pool_list(document->pool), *topics = pool_list(document->pool);
-    FOR_EACH (struct machine, machine, machines) {
-        GPtrArray *plots = pool_list(document->pool);
-        g_ptr_array_add(lists, plots);
+    const struct contender_choice *left = *(struct contender_choice *const *)first,
+                                  *right = *(struct contender_choice *const *)second;
+    return left->is_limit != right->is_limit ? left->is_limit - right->is_limit
+                                             : strverscmp(left->name, right->name);
+}
+
+static void add_opening(struct document *document, const GPtrArray *machines)
+{
+    GPtrArray *names = pool_list(document->pool);
+    const char *ours = "";
+    FOR_EACH (struct machine, machine, machines)
         FOR_EACH (struct topic, topic, machine->topics)
-            if (same(topic->suite, suite) && same(topic->metric, metric)) {
-                g_ptr_array_extend(plots, topic_plots(topic), NULL, NULL);
-                g_ptr_array_add(topics, topic);
+            FOR_EACH (struct entry, entry, topic->entries) {
+                if (same(entry->measured->strategy, "none") ||
+                    list_add_once(names, entry->contender) < document->contenders->len)
+                    continue;
+                g_ptr_array_add(document->contenders, POOL_COPY(document->pool, struct contender_choice,
+                                                                entry->contender, entry->kind == KIND_LIMIT));
+                if (entry->kind == KIND_OURS)
+                    ours = pool_text(document->pool,
+                                     " %s is its authors' own design, so read its figures with that in mind.",
+                                     entry->contender);
             }
-    }
-    add_plots(document, machines, lists);
-    FOR_EACH (struct topic, topic, topics)
-        if (same(suite, "replay") && same(metric, "memory"))
-            add_memory_table(document, topic);
+    g_ptr_array_sort(document->contenders, compare_choices);
+    document->baseline = ((const struct machine *)machines->pdata[0])->baseline;
+    document_add(document, BLOCK_PARAGRAPH,
+                 "dispatchbench measures how Objective-C runtimes find the method for a message. It replays "
+                 "real programs' "
+                 "messages through models of Apple's objc4, real runtimes and other designs.%s",
+                 ours);
 }
 
-static void add_suite(struct document *document, const GPtrArray *machines, const char *suite, bool first)
+static void add_run_line(struct document *document, const struct machine *machine)
 {
-    document_add(document, BLOCK_SECTION, "Suite: %s", suite);
-    document_add_lead(document, pool_join(document->pool, suite_summary(suite), " ",
-                                          "Lower is better. A point is a median and the line through it a "
-                                          "95% interval, on logarithmic axes."));
-    add_heat_maps(document, machines, suite, first ? HEAT_VARIANTS : HEAT_PLAIN | HEAT_VARIANTS);
+    if (machine->cases->len > 0)
+        document_add(document, BLOCK_NOTE, "%s", describe_run(machine));
+    const char *doubts = describe_doubts(machine);
+    if (*doubts)
+        document_add(document, BLOCK_WARNING, "%s", pool_join(document->pool, machine->name, ": ", doubts));
+}
+
+static void add_named_verdict(struct document *document, const struct machine *machine)
+{
+    if (*machine->name)
+        document_add(document, BLOCK_HEADING, "%s", machine->name);
+    add_verdict(document, machine);
+}
+
+static void add_histories(struct document *document, const GPtrArray *machines, bool of_headline)
+{
+    FOR_EACH (struct machine, machine, machines)
+        if (machine == machine->history->pdata[0])
+            add_history_plots(document, machine->history, of_headline);
+}
+
+static void add_suite(struct document *document, const GPtrArray *machines, const struct topic *first)
+{
+    document_add_fold(document, pool_text(document->pool, "Suite: %s", first->suite), first->suite_summary);
     GPtrArray *metrics = pool_list(document->pool);
     FOR_EACH (struct machine, machine, machines)
-        FOR_EACH (struct topic, topic, machine->topics)
-            if (same(topic->suite, suite))
-                list_add_once(metrics, topic->metric);
-    FOR_EACH (char, metric, metrics)
-        add_metric(document, machines, suite, metric);
+        add_suite_tables(document, machine, first->suite);
+    document_add(document, BLOCK_NOTE,
+                 "Lower is better. " RATIO_MARKS ". A dash means that the contender was not measured there. "
+                 "In a plot, a mark is a median and the thin line through it is a 95%% interval.");
     FOR_EACH (struct machine, machine, machines)
-        add_case_table(document, machine, suite);
+        FOR_EACH (struct topic, topic, machine->topics) {
+            guint known = metrics->len;
+            if (!same(topic->suite, first->suite) || list_add_once(metrics, topic->metric) < known)
+                continue;
+            document_add(document, BLOCK_HEADING, "%s%s", topic->title, topic->is_stress ? " (stress)" : "");
+            document_add_lead(document, topic->explanation);
+            FOR_EACH (struct machine, each, machines)
+                FOR_EACH (struct topic, other, each->topics)
+                    if (same(other->suite, topic->suite) && same(other->metric, topic->metric))
+                        add_topic_plots(document, other);
+        }
 }
 
-struct document *report_compose(struct pool *pool, const GPtrArray *machines)
+static void add_details(struct document *document, const GPtrArray *machines, const GPtrArray *current)
 {
-    struct document *document = document_new(pool, "Method dispatch benchmarks");
-    GPtrArray *suites = pool_list(pool);
-    FOR_EACH (struct machine, machine, machines)
-        FOR_EACH (struct topic, topic, machine->topics)
-            list_add_once(suites, topic->suite);
-
-    add_warnings(document, machines);
-    FOR_EACH (struct machine, machine, machines)
-        add_audit(document, machine);
-    document_add(document, BLOCK_SECTION, "Findings");
-    FOR_EACH (struct machine, machine, machines) {
-        add_findings(document, machine);
-        add_trends(document, machine);
-    }
-    add_failures(document, machines);
-    document_add(document, BLOCK_SECTION, "Machines side by side");
-    document_add_lead(
-        document, "Times from different runs drift apart even on one machine. To tell a change from drift, "
-                  "use dispatchbench compare.");
+    document_add_fold(document, "Other metrics over time", "");
+    add_histories(document, machines, false);
+    document_add_fold(document, "Side by side",
+                      "Times from different runs drift apart even on one machine. To tell a change from "
+                      "drift, use dispatchbench versus or compare.");
     add_side_by_side(document, machines);
-    if (suites->len > 0)
-        add_first_heat_map(document, machines, suites->pdata[0]);
-    add_time_against_memory(document, machines);
+    document_add_fold(
+        document, "How much of a program is dispatch",
+        "Dispatch is whole_run less that of empty-call, so it includes loading classes. A program's CPU time "
+        "was taken when it "
+        "was recorded, on GCC's runtime and perhaps on another machine, so the shares are rough.");
+    add_for_each(document, current, add_share);
+    document_add_fold(document, "Where tuned or a plug-in loses", "");
+    add_for_each(document, current, add_loss_table);
+    document_add_fold(document, "Allocators",
+                      "Below 1x, the allocator is faster. " RATIO_MARKS
+                      ". A launch includes the allocator's own start, "
+                      "which the contender named empty shows alone.");
+    add_for_each(document, current, add_allocator_table);
+    document_add_fold(document, "Other findings", "");
+    add_for_each(document, current, add_other_findings);
+    GPtrArray *suites = pool_list(document->pool);
+    FOR_EACH (struct machine, machine, current)
+        FOR_EACH (struct topic, topic, machine->topics) {
+            guint known = suites->len;
+            if (list_add_once(suites, topic->suite) == known)
+                add_suite(document, current, topic);
+        }
+}
 
-    document_add(document, BLOCK_SECTION, "How tuned stands");
-    FOR_EACH (struct machine, machine, machines) {
-        add_rival_table(document, machine);
-        add_loss_tables(document, machine);
-    }
+struct document *report_compose(struct pool *pool, const GPtrArray *machines, const char *title)
+{
+    struct document *document = document_new(pool, title ? title : "Method dispatch benchmarks");
+    GPtrArray *current = pool_list(pool);
+    FOR_EACH (struct machine, machine, machines)
+        if (!machine->is_outdated)
+            g_ptr_array_add(current, machine);
+    add_opening(document, machines);
+    add_for_each(document, current, add_run_line);
+    add_for_each(document, current, add_audit);
+    document_add(document, BLOCK_SECTION, "Verdict");
+    add_for_each(document, current, add_named_verdict);
+    add_failures(document, machines);
+    document_add(document, BLOCK_SECTION, "History");
+    add_histories(document, machines, true);
+    document_add(document, BLOCK_SECTION, "Builds");
+    document_add_lead(
+        document,
+        "A plug-in was built once for each value of a macro. Level lines are other contenders, for scale.");
+    add_for_each(document, current, add_build_plots);
+    document_add(document, BLOCK_SECTION, "Questions");
+    add_questions(document, current);
 
-    FOR_EACH (char, suite, suites)
-        add_suite(document, machines, suite, suite == suites->pdata[0]);
-    document_add(document, BLOCK_SECTION, "About this run");
+    document_add(document, BLOCK_SECTION, "Details");
+    add_details(document, machines, current);
+    document_add(document, BLOCK_SECTION, "Cases");
+    add_case_table(document, current);
+    document_add(document, BLOCK_SECTION, "About");
+    document_add_fold(document, "Terms", "");
+    add_terms(document, machines);
+    document_add_fold(document, "The run, the machine and the workloads", "");
     add_about(document, machines);
     return document;
 }

@@ -1,209 +1,60 @@
 #include "report/content/words.h"
 
-#include "report/plots/scale.h"
-
 #include <math.h>
 
-static const struct {
-    const char *name, *summary;
-} suites[] = {
-    {"replay", "Each strategy loads a program's classes and replays its sends."},
-    {"lookup", "Finding a method in a class's lists, with no cache to help. One parameter varies at a time."},
-    {"cache", "What a method cache costs when it hits, when it fills and when it is emptied."},
-    {"attach",
-     "Adding categories to a class: one by one while it is in use, or in a batch at its first use."},
-    {"launch", "A whole process that loads classes and categories, sends each selector once and exits."},
-    {"mutate", "Changing classes and objects while the program runs."},
-    {"threads", "Sends from several threads, with and without another thread that attaches categories."},
-    {"audit", "An app as built, and with its categories merged into their classes."},
-};
+static const double CLOSE_WITHIN = 1.1, WIDEST_INTERVAL = 100;
 
-static const struct metric_words metrics[] = {
-    {"start", "Start", "Time to start",
-     "The time to load every image, register its selectors and look up each distinct send once."},
-    {"warm_lookup", "Warm lookup", "Time per send",
-     "Finding the method with warm caches. No design can do much better than floor, a table resolved "
-     "beforehand; "
-     "empty-call is the cost of the call alone."},
-    {"warm_send", "Warm send", "Time per send",
-     "Finding and calling the method by each strategy's fastest path, with warm caches."},
-    {"churn", "Churn", "Time per lookup",
-     "Lookups while categories keep arriving on the root class. The gap from a warm lookup is what flushing "
-     "and "
-     "refilling cost."},
-    {"attach", "Load and attach", "Time for the whole app",
-     "Loading the app's images and attaching its categories."},
-    {"first_sends", "First sends", "Time for the whole app", "The first lookup of each distinct send."},
-    {"memory", "Memory", "Memory once warm",
-     "Live heap, plus method lists rewritten in place, whose pages a real process could otherwise share. In "
-     "a bar, which starts from zero, the lists are the pale part."},
-    {"first_lookup", "First lookup", "Time per lookup",
-     "The first lookup in a class, which pays for sorting or indexing its lists. A rising line is "
-     "preparation "
-     "that grows with the class."},
-    {"search", "Uncached search", "Time per lookup",
-     "A repeated search of prepared lists. A flat line does not depend on the parameter; where two lines "
-     "cross, "
-     "one design overtakes the other."},
-    {"hit", "Cache hit", "Time per lookup",
-     "A lookup whose answer is cached. A step up is where the working set outgrows a processor cache or the "
-     "branch "
-     "predictor."},
-    {"fill", "Cache fill", "Time per selector",
-     "One lookup of each selector, starting from an empty cache. A rising line is the cost of growing the "
-     "table."},
-    {"hit_across_classes", "Cache hit across classes", "Time per lookup",
-     "A cached lookup while many classes are in use. A step up is where their tables outgrow a processor "
-     "cache."},
-    {"fill_across_classes", "Cache fill across classes", "Time per lookup",
-     "First lookups while many classes are in use. A flat line has no cliff at any number of classes."},
-    {"flush", "Cache flush", "Time per flush",
-     "One flush of a class and its subclasses. A rising line visits every subclass. Read it with the refill, "
-     "since a design can put work off until then."},
-    {"refill", "Refill after a flush", "Time per lookup",
-     "The lookups that follow a flush. A design that forgets less has less to find again."},
-    {"attach_lists", "attachLists alone", "Time per category",
-     "Growing the array of method lists. A flat line is a constant cost per category; a rising one makes the "
-     "total "
-     "quadratic, and the bytes moved show why. Those are plotted by allocator where allocators differ in "
-     "them."},
-    {"attach_categories", "attachCategories", "Time per category",
-     "Attaching as a whole, with preparing lists and flushing caches. A flat line means that one more "
-     "category "
-     "costs the same however many came before."},
-    {"launch", "Launch", "Time per process",
-     "The gap above the empty launch is the cost of the classes, the categories and the first sends."},
-    {"add_method", "Add a method", "Time per method",
-     "Adding a method to a class in use. A rising line visits classes that the change may affect."},
-    {"swizzle", "Swizzle", "Time per exchange",
-     "Exchanging two methods' bodies. A rising line visits the cache of every class."},
-    {"swizzle_and_sends", "Swizzle, then sends", "Time for both",
-     "An exchange and the sends that follow it. The gap from the sends alone is the swizzle's whole cost."},
-    {"sends_alone", "The same sends alone", "Time for the sends",
-     "The sends that follow a swizzle, without the swizzle."},
-    {"load", "+load", "Time per class", "Loading classes that have +load methods. A flat line scales well."},
-    {"initialize", "+initialize", "Time per class",
-     "The first message to a class, which runs its +initialize. A flat line scales well."},
-    {"associate_set", "Set an associated object", "Time per object",
-     "A rise with the number of objects is the table outgrowing the processor's caches."},
-    {"associate_get", "Get an associated object", "Time per object",
-     "This is what reading a category's property costs."},
-    {"associate_destroy", "Destroy an object's associations", "Time per object",
-     "This is added to the destruction of every object that has associations."},
-    {"empty_module", "Empty module", "Time per module",
-     "What a real runtime spends on loading a module, whatever it holds. Its attach and load times include "
-     "this."},
-    {"send", "Send time", "Time per send in each thread",
-     "A flat line means that threads do not slow one another."},
-    {"slowest_send", "Slowest send", "Time of the slowest send",
-     "The longest wait that any sender saw. Interrupts count too, so only a figure well above empty-call's "
-     "is the strategy's own."},
-};
-
-// In `one` and `many`, "#" stands for the number.
-static const struct {
-    const char *name, *title, *one, *many;
-} numbers[] = {
-    {"lists", "Method lists", "# list", "# lists"},
-    {"methods", "Methods per list", "# method per list", "# methods per list"},
-    {"depth", "Depth of the hierarchy", "depth #", "depth #"},
-    {"working_set", "Working set", "working set of #", "working set of #"},
-    {"subclasses", "Subclasses", "# subclass", "# subclasses"},
-    {"categories", "Categories", "# category", "# categories"},
-    {"classes", "Classes", "# class", "# classes"},
-    {"objects", "Objects", "# object", "# objects"},
-    {"threads", "Threads", "# thread", "# threads"},
-    {"interval", "Sends between categories", "a category every send", "a category every # sends"},
-};
-
-static const char *const phrases[][2] = {
-    {"target=newest", "in the newest list"},
-    {"target=base", "in the base list"},
-    {"target=absent", "absent method"},
-    {"order=rotating", "rotating order"},
-    {"order=shuffled", "shuffled order"},
-    {"order=zipf", "Zipf order"},
-    {"mode=one_by_one", "one by one"},
-    {"mode=batched", "batched"},
-    {"policy=own", ""},
-    {"policy=realloc-memmove", "realloc-memmove"},
-    {"policy=malloc-copy", "malloc-copy"},
-    {"policy=headroom", "headroom"},
-    {"attaching=true", "while attaching"},
-    {"attaching=false", "undisturbed"},
-    {"prelinked=true", "prelinked"},
-    {"merged=true", "categories merged"},
-    {"merged=false", "as built"},
-};
-
-size_t suite_rank(const char *suite)
+const char *axis_title(const struct topic *topic, const char *axis)
 {
-    size_t rank = 0;
-    while (rank < G_N_ELEMENTS(suites) && !same(suites[rank].name, suite))
-        rank++;
-    return rank;
+    const char *title = text_at(json_object_get(topic->axis_words, axis), "title");
+    return *title ? title : same(axis, ALLOCATOR) ? "Allocator" : axis;
 }
 
-size_t metric_rank(const char *metric)
+const char *describe_place(const struct entry *entry, const char *axis)
 {
-    size_t rank = 0;
-    while (rank < G_N_ELEMENTS(metrics) && !same(metrics[rank].name, metric))
-        rank++;
-    return rank;
-}
-
-const char *suite_summary(const char *suite)
-{
-    size_t rank = suite_rank(suite);
-    return rank < G_N_ELEMENTS(suites) ? suites[rank].summary : "";
-}
-
-struct metric_words metric_words(const char *metric)
-{
-    size_t rank = metric_rank(metric);
-    return rank < G_N_ELEMENTS(metrics) ? metrics[rank]
-                                        : (struct metric_words){metric, metric, metric, "Lower is better."};
-}
-
-const char *parameter_title(const char *name)
-{
-    for (size_t index = 0; index < G_N_ELEMENTS(numbers); index++)
-        if (same(numbers[index].name, name))
-            return numbers[index].title;
-    return name;
-}
-
-static const char *describe_param(struct pool *pool, const char *name, json_t *value)
-{
-    for (size_t index = 0; json_is_integer(value) && index < G_N_ELEMENTS(numbers); index++) {
-        if (!same(numbers[index].name, name))
-            continue;
-        GString *text =
-            g_string_new(json_integer_value(value) == 1 ? numbers[index].one : numbers[index].many);
+    struct pool *pool = entry->topic->machine->pool;
+    const json_t *words = json_object_get(entry->topic->axis_words, axis),
+                 *value = json_object_get(entry->point, axis);
+    if (!value)
+        return "";
+    const char *plain = pool_keep(pool, param_text(value));
+    if (json_is_integer(value) && *text_at(words, "many")) {
+        bool is_one = json_integer_value(value) == 1 && *text_at(words, "one");
+        GString *text = g_string_new(text_at(words, is_one ? "one" : "many"));
         g_string_replace(text, "#", format_count(json_number_value(value)).text, 1);
         return pool_keep(pool, g_string_free(text, FALSE));
     }
-    g_autoptr(json_t) alone = json_pack("{sO}", name, value);
-    const char *plain = pool_keep(pool, case_params_text(alone));
-    for (size_t index = 0; index < G_N_ELEMENTS(phrases); index++)
-        if (same(phrases[index][0], plain))
-            return phrases[index][1];
-    return plain;
+    const char *phrase = json_string_value(json_object_get(json_object_get(words, "phrases"), plain));
+    return phrase ? phrase : *axis == '@' ? plain : pool_text(pool, "%s=%s", axis, plain);
 }
 
-const char *describe_params(struct pool *pool, json_t *params, const json_t *except)
+const char *describe_setting(const struct entry *entry, const char *first, const char *second)
 {
-    const char *text = "", *name;
+    const struct machine *machine = entry->topic->machine;
+    const char *text = "", *key;
     json_t *value;
-    json_object_foreach (params, name, value)
-        if (!json_object_get(except, name))
-            text = pool_join(pool, text, ", ", describe_param(pool, name, value));
+    json_object_foreach (entry->point, key, value) {
+        if (same(key, first) || same(key, second))
+            continue;
+        if (same(key, WORKLOAD))
+            text =
+                pool_join(machine->pool, describe_workload(machine, entry->measured->workload), ", ", text);
+        else if (same(key, ALLOCATOR) ? !same(entry->measured->allocator, "system")
+                                      : json_object_get(entry->measured->params, key) != NULL)
+            text = pool_join(machine->pool, text, ", ", describe_place(entry, key));
+    }
     return text;
 }
 
-const char *on_machine(const struct machine *machine, const char *text)
+const char *describe_case(const struct entry *entry)
 {
-    return pool_join(machine->pool, text, ", on ", machine->name);
+    const struct topic *topic = entry->topic;
+    struct pool *pool = topic->machine->pool;
+    const char *name = pool_join(pool, g_str_has_prefix(topic->metric, topic->suite) ? "" : topic->suite, " ",
+                                 topic->metric);
+    const char *setting =
+        pool_join(pool, topic->is_stress ? "stress" : "", ", ", describe_setting(entry, NULL, NULL));
+    return *setting ? pool_text(pool, "%s (%s)", name, setting) : name;
 }
 
 const char *describe_workload(const struct machine *machine, const char *workload)
@@ -212,63 +63,79 @@ const char *describe_workload(const struct machine *machine, const char *workloa
                      workload_is_made_up(machine, workload) ? "(made-up trace)" : "");
 }
 
-const char *describe_setting(const struct machine *machine, const struct result_case *entry,
-                             const json_t *except)
+const char *on_machine(const struct machine *machine, const char *text)
 {
-    struct pool *pool = machine->pool;
-    const char *text = describe_params(pool, entry->params, except);
-    if (!json_object_get(except, "workload"))
-        text = pool_join(pool, describe_workload(machine, entry->workload), ", ", text);
-    if (!json_object_get(except, "allocator") && !same(entry->allocator, "system"))
-        text = pool_join(pool, text, ", ", entry->allocator);
-    return text;
+    return pool_join(machine->pool, text, machine->history->len > 1 ? ", in " : ", on ", machine->name);
 }
 
-const char *describe_contest(const struct machine *machine, const struct result_case *entry)
+const char *describe_list(struct pool *pool, const GPtrArray *names)
 {
-    const char *name = same(entry->suite, entry->metric)
-                           ? entry->suite
-                           : pool_join(machine->pool, entry->suite, " ", entry->metric);
-    const char *setting = describe_setting(machine, entry, NULL);
-    return *setting ? pool_text(machine->pool, "%s (%s)", name, setting) : name;
+    GString *text = g_string_new(NULL);
+    for (guint index = 0; index < names->len; index++) {
+        g_string_append(text, index == 0 ? "" : index + 1 < names->len ? ", " : " and ");
+        g_string_append(text, names->pdata[index]);
+    }
+    return pool_keep(pool, g_string_free(text, FALSE));
+}
+
+const char *describe_value(const struct entry *entry)
+{
+    if (entry->measured->status != CASE_OK)
+        return entry->measured->status == CASE_WRONG_ANSWER ? "wrong answer" : "failed";
+    return number_cell(entry->topic->machine->pool, entry->value.value, entry->topic->unit).text;
+}
+
+const char *describe_span(struct pool *pool, const char *least, const char *most)
+{
+    return same(least, most) ? pool_text(pool, "%s", least) : pool_text(pool, "%s to %s", least, most);
 }
 
 const char *describe_interval(struct pool *pool, struct estimate estimate, const char *unit)
 {
     if (!isfinite(estimate.high) || estimate.low == estimate.high)
         return "";
-    return pool_text(pool, "%s to %s",
-                     (unit ? format_value(estimate.low, unit) : format_ratio(estimate.low)).text,
-                     (unit ? format_value(estimate.high, unit) : format_ratio(estimate.high)).text);
+    if (estimate.low > 0 && estimate.high > estimate.low * WIDEST_INTERVAL)
+        return "too wide to give";
+    return describe_span(pool, (unit ? format_value(estimate.low, unit) : format_ratio(estimate.low)).text,
+                         (unit ? format_value(estimate.high, unit) : format_ratio(estimate.high)).text);
 }
 
-const char *describe_ratio(struct pool *pool, struct estimate ratio, const char *relation)
+const char *describe_estimate(struct pool *pool, struct estimate estimate, const char *unit)
 {
-    const char *text = pool_join(pool, pool_text(pool, "%s", format_ratio(ratio.value).text), " ", relation);
-    const char *interval = describe_interval(pool, ratio, NULL);
-    return *interval ? pool_text(pool, "%s (95%% interval %s)", text, interval) : text;
+    const char *interval = describe_interval(pool, estimate, unit);
+    return pool_text(pool, "%s%s%s%s", format_value(estimate.value, unit).text,
+                     *interval ? " (95% interval " : "", interval, *interval ? ")" : "");
 }
 
-const char *describe_failure(const struct result_case *entry)
+enum certainty ratio_certainty(struct estimate ratio)
 {
-    return entry->status == CASE_WRONG_ANSWER ? "wrong answer" : "failed";
+    if (ratio_is_clear(ratio) || ratio.low == ratio.high)
+        return CLEAR;
+    return ratio.low >= 1 / CLOSE_WITHIN && ratio.high <= CLOSE_WITHIN ? CLOSE : UNDECIDED;
 }
 
-const char *describe_list(struct pool *pool, const GPtrArray *names)
+const char *ratio_text(struct pool *pool, struct estimate ratio)
 {
-    GString *text = g_string_new(NULL);
-    for (guint index = 0; index < names->len; index++)
-        g_string_append_printf(text, "%s%s",
-                               index == 0               ? ""
-                               : index + 1 < names->len ? ", "
-                                                        : " and ",
-                               (const char *)names->pdata[index]);
-    return pool_keep(pool, g_string_free(text, FALSE));
+    enum certainty certainty = ratio_certainty(ratio);
+    return isnan(ratio.value) ? ""
+                              : pool_text(pool, "%s%s%s", certainty == CLOSE ? "≈" : "",
+                                          format_ratio(ratio.value).text, certainty == UNDECIDED ? "?" : "");
 }
 
-const char *describe_value(struct pool *pool, const struct result_case *entry)
+struct cell number_cell(struct pool *pool, double value, const char *unit)
 {
-    if (entry->status != CASE_OK)
-        return describe_failure(entry);
-    return pool_text(pool, "%s", format_value(case_value(entry), entry->unit).text);
+    const char *text =
+        isnan(value) ? "–"
+                     : pool_text(pool, "%s", (unit ? format_value(value, unit) : format_count(value)).text);
+    return (struct cell){.text = text, .numeric = true, .value = value};
+}
+
+struct cell entry_cell(const struct entry *entry)
+{
+    if (!entry)
+        return number_cell(NULL, NAN, NULL);
+    return (struct cell){.text = describe_value(entry),
+                         .numeric = true,
+                         .value = entry->value.value,
+                         .failed = entry->measured->status != CASE_OK};
 }

@@ -6,7 +6,8 @@ enum {
 
 struct document *document_new(struct pool *pool, const char *title)
 {
-    return POOL_COPY(pool, struct document, pool, title, pool_list(pool), pool_list(pool));
+    return POOL_COPY(pool, struct document, pool, title, pool_list(pool), pool_list(pool),
+                     .contenders = pool_list(pool));
 }
 
 static void add_block(struct document *document, struct block block)
@@ -20,29 +21,36 @@ void document_add(struct document *document, enum block_kind kind, const char *f
     va_start(arguments, format);
     const char *text = pool_keep(document->pool, g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    add_block(document, (struct block){.kind = kind, .text = text});
+    if (*text)
+        add_block(document, (struct block){.kind = kind, .text = text});
 }
 
 void document_add_lead(struct document *document, const char *text)
 {
-    add_block(document, (struct block){.kind = BLOCK_LEAD, .text = text});
+    if (*text)
+        add_block(document, (struct block){.kind = BLOCK_LEAD, .text = text});
+}
+
+void document_add_fold(struct document *document, const char *title, const char *lead)
+{
+    add_block(document, (struct block){.kind = BLOCK_FOLD, .text = title});
+    document_add_lead(document, lead);
 }
 
 GPtrArray *document_blocks(const struct document *document, bool with_plots, bool with_folded)
 {
     GPtrArray *shown = pool_list(document->pool);
-    struct block *waiting[BLOCK_HEADING + 1][2] = {0}; // a section and a heading, each with its lead
+    struct block *waiting[BLOCK_HEADING + 1][2] = {0}; // a section, a fold and a heading, each with its lead
     enum block_kind level = BLOCK_SECTION;
     FOR_EACH (struct block, block, document->blocks) {
         if (block->kind <= BLOCK_HEADING) {
             level = block->kind;
-            memset(waiting[BLOCK_HEADING], 0, sizeof *waiting);
+            memset(waiting[level], 0, (BLOCK_LEAD - level) * sizeof *waiting);
             waiting[level][0] = block;
-            waiting[level][1] = NULL;
         } else if (block->kind == BLOCK_LEAD) {
             waiting[level][1] = block;
         } else if ((with_plots || !block->plot) && (with_folded || !block->table || !block->table->folded)) {
-            for (size_t index = 0; index < 4; index++)
+            for (size_t index = 0; index < 2 * G_N_ELEMENTS(waiting); index++)
                 if (waiting[index / 2][index % 2])
                     g_ptr_array_add(shown, waiting[index / 2][index % 2]);
             memset(waiting, 0, sizeof waiting);
@@ -52,12 +60,12 @@ GPtrArray *document_blocks(const struct document *document, bool with_plots, boo
     return shown;
 }
 
-static bool has_plot_named(const struct document *document, const char *name)
+static struct plot *plot_named(const struct document *document, const char *name)
 {
     FOR_EACH (struct plot, plot, document->plots)
         if (strcmp(plot->name, name) == 0)
-            return true;
-    return false;
+            return plot;
+    return NULL;
 }
 
 void document_add_plot(struct document *document, struct plot *plot)
@@ -71,10 +79,15 @@ void document_add_plot(struct document *document, struct plot *plot)
     }
     plot->name = pool_text(document->pool, "%s", stem->len ? stem->str : "plot");
     const char *first_choice = plot->name;
-    for (int number = 2; has_plot_named(document, plot->name); number++)
+    struct plot *twin;
+    for (int number = 2;
+         (twin = plot_named(document, plot->name)) &&
+         (strcmp(twin->title, plot->title) != 0 || strcmp(twin->subtitle, plot->subtitle) != 0);
+         number++)
         plot->name = pool_text(document->pool, "%s-%d", first_choice, number);
-    g_ptr_array_add(document->plots, plot);
-    add_block(document, (struct block){.kind = BLOCK_PLOT, .text = plot->title, .plot = plot});
+    if (!twin)
+        g_ptr_array_add(document->plots, plot);
+    add_block(document, (struct block){.kind = BLOCK_PLOT, .text = plot->title, .plot = twin ? twin : plot});
 }
 
 void document_add_table(struct document *document, const char *caption, const struct table *table)

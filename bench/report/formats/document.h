@@ -4,8 +4,11 @@
 #include "report/plots/plot.h"
 #include "report/pool.h"
 
-enum {
-    HEAT_LEVELS = 6
+// Where a page links the uses of a term to the cell that defines it.
+enum term {
+    NOT_A_TERM,
+    TERM_IN_CELLS,
+    TERM_ANYWHERE
 };
 
 struct cell {
@@ -13,8 +16,13 @@ struct cell {
     const char *detail; // smaller text that goes with it; NULL or "" for none
     bool numeric;       // sorts by `value`
     double value;
-    int heat; // from 1 for the best to HEAT_LEVELS, or 0 for no shading
     bool strong, failed;
+
+    // Only a page uses these.
+    enum term term;
+    const char *contender; // the row is shown only if the reader picks this one
+    double ratio;          // shades the cell; 0 for none
+    const char *ratios;    // the detail for each row's being the baseline, each ended by "|"
 };
 
 struct table {
@@ -24,10 +32,12 @@ struct table {
 
 enum block_kind {
     BLOCK_SECTION,
+    BLOCK_FOLD, // a part of a section that is closed at first
     BLOCK_HEADING,
     BLOCK_LEAD, // says how to read what follows
     BLOCK_PARAGRAPH,
     BLOCK_NOTE,
+    BLOCK_WARNING,
     BLOCK_ITEM, // neighbours make one list
     BLOCK_CODE,
     BLOCK_TABLE, // its text is the caption
@@ -41,11 +51,19 @@ struct block {
     const struct plot *plot;
 };
 
+struct contender_choice {
+    const char *name;
+    bool is_limit;
+};
+
 struct document {
     struct pool *pool;
     const char *title;
     GPtrArray *blocks;
     GPtrArray *plots;
+    GPtrArray *contenders; // among which the reader of a page chooses
+    const char *baseline;  // chosen at first, or NULL
+    bool is_compact;       // the terminal gets no blank lines
 };
 
 struct document *document_new(struct pool *pool, const char *title);
@@ -53,8 +71,10 @@ void document_add(struct document *document, enum block_kind kind, const char *f
     G_GNUC_PRINTF(3, 4);
 
 void document_add_lead(struct document *document, const char *text);
+void document_add_fold(struct document *document, const char *title, const char *lead);
 
-// Makes the plot's name safe as a file name, and unlike any other's.
+// Makes the plot's name safe as a file name, and unlike any other's. A plot that is added twice
+// is drawn once.
 void document_add_plot(struct document *document, struct plot *plot);
 
 // A table with no row under its heading is left out.
@@ -78,11 +98,15 @@ static inline guint table_width(const struct table *table)
     return ((GPtrArray *)table->rows->pdata[0])->len;
 }
 
-// The blocks that a format shows. Sections, headings and leads are left out if nothing is left under them.
+// The blocks that a format shows. Sections, folds, headings and leads are left out if nothing is left under
+// them.
 GPtrArray *document_blocks(const struct document *document, bool with_plots, bool with_folded);
 
-// The renderers. `drawings` holds the inline SVG of each plot, and `data` the results as JSON. Markdown shows
-// the pictures with the given extension, or none if that is NULL.
-char *document_to_html(const struct document *document, const GPtrArray *drawings, const char *data);
+// The renderers. `data` holds the results as JSON. Markdown shows the pictures with the given extension, or
+// none if that is NULL.
+char *document_to_html(const struct document *document, const char *data);
 char *document_to_markdown(const struct document *document, const char *picture_extension);
 char *document_to_terminal(const struct document *document);
+
+// Aligned columns. A table that is wider than `width` is cut into several, each with the first column.
+void table_append_text(GString *output, struct pool *pool, const struct table *table, int width);

@@ -101,3 +101,19 @@ int text_width(const char *text)
     }
     return width;
 }
+
+char **text_wrap(const char *text, int width)
+{
+    g_autoptr(GString) shown = visible(text);
+    GPtrArray *lines = g_ptr_array_new();
+    for (const char *rest = shown->str; *rest;) {
+        const char *end = rest, *space = NULL;
+        for (int count = 0; *end && count < width; count++, end = g_utf8_next_char(end))
+            space = *end == ' ' ? end + 1 : space;
+        end = *end && space ? space : end;
+        g_ptr_array_add(lines, g_strndup(rest, (gsize)(end - rest)));
+        rest = end;
+    }
+    g_ptr_array_add(lines, NULL);
+    return (char **)g_ptr_array_free(lines, FALSE);
+}

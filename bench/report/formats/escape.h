@@ -16,3 +16,7 @@ void append_gnuplot(GString *output, const char *text);
 
 // How many columns of a fixed-width font the text takes.
 int text_width(const char *text);
+
+// The text as lines of at most `width` characters, broken at spaces where it has any. Free it with
+// g_strfreev.
+char **text_wrap(const char *text, int width);

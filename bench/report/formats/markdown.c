@@ -35,9 +35,9 @@ static void append_table(GString *output, const struct table *table)
 static void append_block(GString *output, const struct block *block, const char *picture_extension)
 {
     static const char *const prefixes[] = {
-        [BLOCK_SECTION] = "## ", [BLOCK_HEADING] = "### ", [BLOCK_LEAD] = "",
-        [BLOCK_PARAGRAPH] = "",  [BLOCK_NOTE] = "> ",      [BLOCK_ITEM] = "- ",
-        [BLOCK_CODE] = "    ",   [BLOCK_TABLE] = "",       [BLOCK_PLOT] = "!["};
+        [BLOCK_SECTION] = "## ", [BLOCK_FOLD] = "### ",  [BLOCK_HEADING] = "### ", [BLOCK_WARNING] = "> ",
+        [BLOCK_LEAD] = "",       [BLOCK_PARAGRAPH] = "", [BLOCK_NOTE] = "> ",      [BLOCK_ITEM] = "- ",
+        [BLOCK_CODE] = "    ",   [BLOCK_TABLE] = "",     [BLOCK_PLOT] = "!["};
     g_string_append(output, prefixes[block->kind]);
     if (block->kind == BLOCK_CODE) {
         g_autofree char *line = printable(block->text);
@@ -57,11 +57,14 @@ char *document_to_markdown(const struct document *document, const char *picture_
     GString *output = g_string_new("# ");
     append_markdown(output, document->title);
     g_string_append_c(output, '\n');
-    enum block_kind previous = BLOCK_SECTION;
+    enum block_kind previous = BLOCK_SECTION, outer = BLOCK_SECTION;
     const GPtrArray *blocks = document_blocks(document, picture_extension != NULL, false);
     FOR_EACH (struct block, block, blocks) {
         if (block->kind != BLOCK_ITEM || previous != BLOCK_ITEM)
             g_string_append_c(output, '\n');
+        outer = block->kind < BLOCK_HEADING ? block->kind : outer;
+        if (block->kind == BLOCK_HEADING && outer == BLOCK_FOLD)
+            g_string_append_c(output, '#');
         append_block(output, block, picture_extension);
         previous = block->kind;
     }

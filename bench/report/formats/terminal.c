@@ -15,19 +15,13 @@ static const char *part_text(struct pool *pool, const struct table *table, guint
     return shown(pool, part % 2 ? cell->detail : cell->text);
 }
 
-static void append_table(GString *output, struct pool *pool, const struct table *table)
+// The first column, and the parts from `first` up to `end`.
+static void append_columns(GString *output, struct pool *pool, const struct table *table, const int *widths,
+                           guint first, guint end)
 {
-    guint parts = 2 * table_width(table);
-    g_autofree int *widths = g_new0(int, parts);
-    for (guint row = 0; row < table->rows->len; row++)
-        for (guint part = 0; part < parts; part++) {
-            int width = text_width(part_text(pool, table, row, part));
-            widths[part] = MAX(widths[part], width);
-        }
-
     for (guint row = 0; row < table->rows->len; row++) {
         g_autoptr(GString) line = g_string_new(NULL);
-        for (guint part = 0; part < parts; part++) {
+        for (guint part = 0; part < end; part = part == 1 ? first : part + 1) {
             if (!widths[part])
                 continue;
             const char *text = part_text(pool, table, row, part);
@@ -36,8 +30,31 @@ static void append_table(GString *output, struct pool *pool, const struct table 
             g_string_append_printf(line, "%*s%s%*s", before + (part % 2 ? 1 : 2), "", text, padding - before,
                                    "");
         }
-        g_string_append_printf(output, "%s\n", g_strchomp(line->str));
+        if (*g_strchomp(line->str))
+            g_string_append_printf(output, "%s\n", line->str);
     }
+}
+
+void table_append_text(GString *output, struct pool *pool, const struct table *table, int width)
+{
+    guint parts = 2 * table_width(table);
+    g_autofree int *widths = g_new0(int, parts);
+    for (guint row = 0; row < table->rows->len; row++)
+        for (guint part = 0; part < parts; part++) {
+            int needed = text_width(part_text(pool, table, row, part));
+            widths[part] = MAX(widths[part], needed);
+        }
+    guint first = 2;
+    for (int used = 0, part = 2; part < (int)parts; part += 2) {
+        used += widths[part] + widths[part + 1] + 3;
+        if ((guint)part > first && used > width - widths[0] - widths[1] - 3) {
+            append_columns(output, pool, table, widths, first, (guint)part);
+            g_string_append_c(output, '\n');
+            first = (guint)part;
+            used = widths[part] + widths[part + 1] + 3;
+        }
+    }
+    append_columns(output, pool, table, widths, first, parts);
 }
 
 char *document_to_terminal(const struct document *document)
@@ -45,10 +62,13 @@ char *document_to_terminal(const struct document *document)
     GString *output = g_string_new(NULL);
     const GPtrArray *blocks = document_blocks(document, false, false);
     FOR_EACH (struct block, block, blocks) {
-        const char *lead = block->kind == BLOCK_ITEM ? "  " : output->len ? "\n" : "";
+        const char *lead = document->is_compact        ? ""
+                           : block->kind == BLOCK_ITEM ? "  "
+                           : output->len               ? "\n"
+                                                       : "";
         g_string_append_printf(output, "%s%s\n", lead, shown(document->pool, block->text));
         if (block->table)
-            append_table(output, document->pool, block->table);
+            table_append_text(output, document->pool, block->table, G_MAXINT);
     }
     return g_string_free(output, FALSE);
 }

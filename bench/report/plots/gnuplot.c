@@ -1,6 +1,7 @@
 // Runs gnuplot on batches of plots, on all cores. It works in a scratch folder under names chosen here,
 // because it runs file names that start with certain characters and does not write atomically.
-#include "report/plots/plot.h"
+#include "report/formats/document.h"
+#include "report/plots/canvas.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/temporary.h"
@@ -11,7 +12,7 @@ enum {
 
 struct batch {
     const char *folder;
-    const GPtrArray *plots;
+    const struct document *document;
     guint first, end;
     enum picture_format format;
     GPtrArray *pictures; // shared with other batches; this one sets its own elements
@@ -22,8 +23,8 @@ struct batch {
 static bool is_complete(const GString *picture, enum picture_format format)
 {
     const char *end = format == PICTURE_PNG   ? "IEND\xAE\x42\x60\x82"
-                      : format == PICTURE_PDF ? "%%EOF"
-                                              : "</svg>";
+                      : format == PICTURE_SVG ? "</svg>"
+                                              : "%%EOF";
     size_t tail = MIN(picture->len, 16);
     return memmem(picture->str + picture->len - tail, tail, end, strlen(end));
 }
@@ -48,7 +49,10 @@ static bool write_script(struct batch *batch)
     g_autoptr(GString) script = g_string_new(NULL);
     for (guint index = batch->first; index < batch->end; index++) {
         g_autofree char *picture = file_name("picture", batch, index);
-        plot_append_script(script, batch->plots->pdata[index], batch->format, picture);
+        if (batch->format == PICTURE_PAGES)
+            emit_pages(script, batch->document, picture);
+        else
+            emit_picture(script, batch->document->plots->pdata[index], batch->format, picture);
     }
     g_autofree char *name = file_name("script", batch, batch->first);
     g_autofree char *path = g_build_filename(batch->folder, name, NULL);
@@ -90,10 +94,10 @@ static bool collect_picture(struct batch *batch, guint index)
             &batch->error,
             "gnuplot left a plot unfinished in %s; is that disk full, or is there no font for a name?",
             g_get_tmp_dir());
-    if (batch->format == PICTURE_PDF)
-        erase_date(picture);
+    if (batch->format == PICTURE_SVG)
+        svg_finish(picture, batch->document->plots->pdata[index]);
     else if (batch->format != PICTURE_PNG)
-        svg_finish(picture, batch->plots->pdata[index], batch->format);
+        erase_date(picture);
     return true;
 }
 
@@ -111,7 +115,7 @@ static void free_picture(void *picture)
     g_string_free(picture, TRUE);
 }
 
-bool plots_draw(const GPtrArray *plots, unsigned formats, GPtrArray *pictures[PICTURE_FORMATS],
+bool plots_draw(const struct document *document, unsigned formats, GPtrArray *pictures[PICTURE_FORMATS],
                 GError **error)
 {
     if (!formats)
@@ -121,16 +125,17 @@ bool plots_draw(const GPtrArray *plots, unsigned formats, GPtrArray *pictures[PI
         return false;
     g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func(g_free);
     GThreadPool *workers = g_thread_pool_new(draw_batch, NULL, (int)g_get_num_processors(), TRUE, NULL);
-    for (enum picture_format format = 0; format < PICTURE_FORMATS; format++) {
+    for (enum picture_format format = PICTURE_FORMATS; format-- > 0;) { // the pages take longest
         if (!(formats & 1U << format))
             continue;
+        guint count = format == PICTURE_PAGES ? 1 : document->plots->len;
         pictures[format] = g_ptr_array_new_with_free_func(free_picture);
-        for (guint index = 0; index < plots->len; index++)
+        for (guint index = 0; index < count; index++)
             g_ptr_array_add(pictures[format], g_string_new(NULL));
-        for (guint first = 0; first < plots->len; first += BATCH_SIZE) {
+        for (guint first = 0; first < count; first += BATCH_SIZE) {
             struct batch *batch = g_new(struct batch, 1);
-            *batch = (struct batch){
-                folder, plots, first, MIN(first + BATCH_SIZE, plots->len), format, pictures[format], NULL};
+            *batch = (struct batch){folder, document,         first, MIN(first + BATCH_SIZE, count),
+                                    format, pictures[format], NULL};
             g_ptr_array_add(batches, batch);
             if (write_script(batch))
                 g_thread_pool_push(workers, batch, NULL);

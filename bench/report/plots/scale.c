@@ -92,17 +92,6 @@ double scale_fraction(const struct scale *scale, double value)
     return log(scale_place(scale, value) / scale->low) / log(scale->high / scale->low);
 }
 
-struct formatted format_count(double count)
-{
-    struct formatted result;
-    g_autoptr(GString) digits = g_string_new(NULL);
-    g_string_printf(digits, "%.0f", count);
-    for (gssize at = (gssize)digits->len - 3; at > (count < 0); at -= 3)
-        g_string_insert_c(digits, at, ',');
-    g_strlcpy(result.text, digits->str, sizeof result.text);
-    return result;
-}
-
 struct formatted scale_tick_text(const struct scale *scale, double tick)
 {
     if (tick == scale->zero || !*scale->unit)
@@ -110,6 +99,8 @@ struct formatted scale_tick_text(const struct scale *scale, double tick)
 
     // A round value needs no trailing zeros: "2 ns" rather than "2.00 ns".
     struct formatted padded = format_value(tick, scale->unit), result;
+    if (*padded.text == '<')
+        return padded;
     char *suffix;
     double number = g_ascii_strtod(padded.text, &suffix);
     g_snprintf(result.text, sizeof result.text, "%g%s", number, suffix);

@@ -33,6 +33,3 @@ double scale_place(const struct scale *scale, double value);
 double scale_fraction(const struct scale *scale, double value);
 
 struct formatted scale_tick_text(const struct scale *scale, double tick);
-
-// 65,536.
-struct formatted format_count(double count);

@@ -1,7 +1,7 @@
 // Edits to gnuplot's SVG. gnuplot escapes "<" in text, so a pattern that starts inside a tag never meets a
 // name.
 #include "report/formats/escape.h"
-#include "report/plots/plot.h"
+#include "report/plots/canvas.h"
 
 static void replace(GString *svg, const char *pattern, GRegexEvalCallback substitute, const void *data)
 {
@@ -25,7 +25,9 @@ static gboolean put_tip(const GMatchInfo *match, GString *output, void *data)
     const struct series *series = plot->series->pdata[g_ascii_strtoull(series_index, NULL, 10)];
     const struct mark *mark = series->marks->pdata[g_ascii_strtoull(mark_index, NULL, 10)];
     g_string_append(output, "<g class=\"mark\"><title>");
-    append_markup(output, mark->tip);
+    g_autofree char *tip =
+        g_strdup_printf("%s%s%s\n%s", series->label, *mark->place ? ", " : "", mark->place, mark->text);
+    append_markup(output, tip);
     g_string_append(output, "</title>");
     return FALSE;
 }
@@ -38,13 +40,13 @@ static gboolean put_tip(const GMatchInfo *match, GString *output, void *data)
 static const char needless[] =
     "<text[^<]*(*SKIP)(*FAIL)|"
     "<title>[^<]*[Gg]nuplot[^<]*</title>|<desc>.*?</desc>|<filter.*?</filter>|"
-    " id=\"gnuplot_[^\"]*\"|" // would clash on one page
+    " id=\"gnuplot_[^\"]*\"|"
     " " INHERITED_PAINT "| " INHERITED_FONT "|"
     " stroke-linecap=\"butt\"| stroke-linejoin=\"miter\"| stroke-width=\"1.00\"|" // defaults
     "(?<=\\d\\d\\.\\d)\\d|"                                                       // hundredths of a pixel
     "\t|(?<=>)\\s+|(?<=[(,]) +| +(?='/>)";
 
-void svg_finish(GString *svg, const struct plot *plot, enum picture_format format)
+void svg_finish(GString *svg, const struct plot *plot)
 {
     replace(svg, needless, put_text, "");
     replace(svg, "(<g(?: [^<>]*)?>(?1)*</g>)", put_text, ""); // groups that hold nothing else
@@ -56,16 +58,5 @@ void svg_finish(GString *svg, const struct plot *plot, enum picture_format forma
         g_string_new("<svg " INHERITED_PAINT " " INHERITED_FONT " role=\"img\" aria-label=\"");
     append_markup(root, plot->title);
     g_string_append(root, "\" ");
-    replace(svg, format == PICTURE_INLINE ? "^.*?<svg\\s+" : "<svg\\s+", put_text, root->str);
-}
-
-char *svg_take_definitions(GString *svg)
-{
-    const char *start = strstr(svg->str, "<defs>"), *end = strstr(svg->str, "</defs>");
-    if (!start || !end)
-        return g_strdup("");
-    size_t length = (size_t)(end - start) + strlen("</defs>");
-    char *definitions = g_strndup(start, length);
-    g_string_erase(svg, start - svg->str, (gssize)length);
-    return definitions;
+    replace(svg, "<svg\\s+", put_text, root->str);
 }

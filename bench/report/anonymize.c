@@ -1,4 +1,4 @@
-#include "report/publish.h"
+#include "report/anonymize.h"
 
 // Also works on JSON text, because a match ends before any quote or backslash.
 static char *without_homes(const GRegex *home, const char *text)
@@ -48,7 +48,7 @@ static struct result *new_part(const struct result *result, const char *label, c
     return part;
 }
 
-void result_split_for_publishing(const struct result *result, GPtrArray *parts)
+void result_split_anonymous(const struct result *result, const char *const *strategies, GPtrArray *parts)
 {
     g_autoptr(GRegex) home = g_regex_new(
         "(/var|/usr)?/(home|Users)/[^/\\s\"'\\\\]+(( [\\w.]+){1,3}(?=/))?" // a name may hold spaces
@@ -58,6 +58,9 @@ void result_split_for_publishing(const struct result *result, GPtrArray *parts)
     for (guint index = 0; index < result->cases->len; index++) {
         const struct result_case *entry = result_case_at(result, index);
         if (entry->status == CASE_OK && entry->samples->len == 0) // the run was interrupted before its turn
+            continue;
+        if (strategies && !g_strv_contains(strategies, entry->strategy) &&
+            !g_str_equal(entry->strategy, "none"))
             continue;
         struct result *part = g_hash_table_lookup(by_label, entry->machine);
         if (!part) {
