@@ -1,1 +1,1 @@
-add_bench_folder(USES results)
+add_bench_folder(USES comparison)

@@ -1,51 +1,101 @@
 #include "support/command.h"
-#include "compare/comparison.h"
+#include "compare/stored.h"
+#include "comparison/request.h"
 #include "support/error.h"
 #include "support/options.h"
+#include "support/suggest.h"
 
-#include <math.h>
-
-struct request {
-    const char *old, *new;
-    struct gate gate;
-    gboolean json, markdown, all;
+enum {
+    FILTERS = 5
 };
 
-static bool parse_gate(const char *name, const char *percent, struct gate *gate, GError **error)
+// For each part of a case's identity, the names to keep, or NULL for all.
+struct filters {
+    char **names[FILTERS];
+};
+
+static const char *const filter_names[FILTERS] = {"suite", "metric", "workload", "strategy", "allocator"};
+
+static void filters_clear(struct filters *filters)
 {
-    char *end;
-    gate->threshold = g_ascii_strtod(percent, &end) / 100;
-    if (end == percent || (*end && strcmp(end, "%") != 0) || !isfinite(gate->threshold) ||
-        gate->threshold < 0)
-        return bad_input(error, "--threshold takes a percentage from 0 up, such as 2.5, not '%s'", percent);
-    gate->times = strcmp(name, "times") == 0 || strcmp(name, "both") == 0;
-    gate->counts = strcmp(name, "counts") == 0 || strcmp(name, "both") == 0;
-    return gate->times || gate->counts ||
-           bad_input(error, "--gate takes times, counts or both, not '%s'", name);
+    for (size_t index = 0; index < FILTERS; index++)
+        g_strfreev(filters->names[index]);
 }
 
-static bool parse_request(int argc, char **argv, struct request *request, GError **error)
+typedef struct filters Filters;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Filters, filters_clear)
+
+static const char *part_of(const struct result_case *entry, size_t filter)
 {
-    g_autofree char *gate = NULL, *threshold = NULL;
-    const GOptionEntry options[] = {
-        {"threshold", 0, 0, G_OPTION_ARG_STRING, &threshold, "Allow this much growth (default: 5)",
-         "PERCENT"},
-        {"gate", 0, 0, G_OPTION_ARG_STRING, &gate,
-         "Fail on times (default), on exact counts, or on both; bytes are always gated", "times|counts|both"},
-        {"all", 0, 0, G_OPTION_ARG_NONE, &request->all, "List every case", NULL},
-        {"markdown", 0, 0, G_OPTION_ARG_NONE, &request->markdown, "Print Markdown, for a pull request", NULL},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &request->json, "Print every case as JSON", NULL},
-        {0}};
-    if (!options_parse(&argc, &argv, "OLD NEW",
-                       "Says which cases got faster or slower. Exits 1 on a regression.", options, error))
+    return (const char *[]){entry->suite, entry->metric, entry->workload, entry->strategy,
+                            entry->allocator}[filter];
+}
+
+// A mistyped name would otherwise narrow the gate without a word.
+static bool resolve_filter(char ***names, size_t filter, const struct result *const results[2],
+                           GError **error)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t index = 0; index < results[side]->cases->len; index++) {
+            const char *name = part_of(result_case_at(results[side], index), filter);
+            if (*name && !g_ptr_array_find(known, name, NULL))
+                g_ptr_array_add(known, (char *)name);
+        }
+    }
+    g_autofree char *joined = g_strjoinv(",", *names);
+    g_strfreev(*names);
+    *names = g_strsplit(joined, ",", 0);
+    for (char **name = *names; *name; name++)
+        g_strstrip(*name);
+    if (!**names || known->len == 0)
+        return bad_input(error, "--%s '%s' matches no case", filter_names[filter], joined);
+    return names_are_known((const char *const *)*names, filter_names[filter], known, error);
+}
+
+static bool is_kept(const struct filters *filters, const struct result_case *entry)
+{
+    for (size_t index = 0; index < FILTERS; index++)
+        if (filters->names[index] &&
+            !g_strv_contains((const char *const *)filters->names[index], part_of(entry, index)))
+            return false;
+    return true;
+}
+
+static void add_rows(struct comparison *comparison, const struct filters *filters)
+{
+    for (size_t index = 0; index < comparison->new->cases->len; index++) {
+        const struct result_case *entry = result_case_at(comparison->new, index);
+        if (is_kept(filters, entry))
+            comparison_add(comparison, result_find(comparison->old, case_identity(entry)), entry);
+    }
+    for (size_t index = 0; index < comparison->old->cases->len; index++) {
+        const struct result_case *entry = result_case_at(comparison->old, index);
+        if (is_kept(filters, entry) && !result_find(comparison->new, case_identity(entry)))
+            comparison_add(comparison, entry, NULL);
+    }
+}
+
+static bool parse_options(int *argc, char ***argv, struct request *request, struct filters *filters,
+                          GError **error)
+{
+    GOptionEntry own[FILTERS + 1] = {0};
+    for (size_t index = 0; index < FILTERS; index++)
+        own[index] = (GOptionEntry){filter_names[index],
+                                    0,
+                                    0,
+                                    G_OPTION_ARG_STRING_ARRAY,
+                                    &filters->names[index],
+                                    "Compare only the cases that have one of these",
+                                    "A,B"};
+    g_autofree GOptionEntry *entries = request_entries(request, own);
+    if (!options_parse(
+            argc, argv, "OLD NEW",
+            "Says which cases got faster or slower between two stored results. Exits 1 on a regression.",
+            entries, error))
         return false;
-    if (argc != 3)
-        return bad_input(error, "usage: dispatchbench compare OLD NEW [OPTION...]");
-    if (request->json && request->markdown)
-        return bad_input(error, "give either --json or --markdown");
-    request->old = argv[1];
-    request->new = argv[2];
-    return parse_gate(gate ? gate : "times", threshold ? threshold : "5", &request->gate, error);
+    return *argc == 3 ? request_check(request, error)
+                      : bad_input(error, "usage: dispatchbench compare OLD NEW [OPTION...]");
 }
 
 static bool check_counts_repeat(const struct result *old, const struct result *new, GError **error)
@@ -63,24 +113,23 @@ static bool check_counts_repeat(const struct result *old, const struct result *n
 
 static int command_compare(int argc, char **argv, GError **error)
 {
-    struct request request = {0};
-    if (!parse_request(argc, argv, &request, error))
+    g_auto(Request) request = {0};
+    g_auto(Filters) filters = {0};
+    if (!parse_options(&argc, &argv, &request, &filters, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(Result) old = result_read(request.old, error);
-    g_autoptr(Result) new = old ? result_read(request.new, error) : NULL;
+    g_autoptr(Result) old = result_read(argv[1], error);
+    g_autoptr(Result) new = old ? result_read(argv[2], error) : NULL;
     if (!new || (request.gate.counts && !check_counts_repeat(old, new, error)))
         return STATUS_BAD_INPUT;
+    for (size_t index = 0; index < FILTERS; index++)
+        if (filters.names[index] &&
+            !resolve_filter(&filters.names[index], index, (const struct result *[]){old, new}, error))
+            return STATUS_BAD_INPUT;
 
-    struct comparison *comparison = comparison_new(old, new, request.gate);
-    if (request.json)
-        comparison_print_json(comparison);
-    else
-        comparison_print(comparison, request.markdown, request.all);
-    if (comparison->matched == 0) // a gate that checked nothing must not pass
-        bad_input(error, "%s and %s have no case in common", request.old, request.new);
-    int status = comparison->regressions > 0 ? STATUS_FAILED : STATUS_SUCCESS;
-    comparison_free(comparison);
-    return status;
+    g_autoptr(Comparison) comparison = comparison_new(old, new, request.gate);
+    add_rows(comparison, &filters);
+    judge_stored(comparison);
+    return request_answer(&request, comparison, argv[1], argv[2], error);
 }
 
 const struct command compare_command = {"compare", "say which cases got faster or slower between two results",

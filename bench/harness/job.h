@@ -5,7 +5,8 @@
 #include "harness/axis.h"
 
 enum {
-    MOST_MISSED = 3
+    MOST_MISSED = 3,
+    MOST_SLICES = 15
 };
 
 // A class or a selector, and how many of a region's misses were its own. Unused if that is 0.
@@ -18,6 +19,8 @@ struct missed {
 struct reading {
     enum case_status status;
     double value;
+    double slices[MOST_SLICES]; // of which `value` is the median, if the case took turns
+    size_t slice_count;
     struct {
         const char *name; // a literal
         uint64_t value;

@@ -5,11 +5,14 @@
 #include "harness/simulation.h"
 #include "harness/steps/check.h"
 #include "harness/timer.h"
+#include "harness/turns.h"
 #include "support/fresh_process.h"
 
 #include <gsl/gsl_statistics_double.h>
 
-#define MOST_PROCESSES 15
+#define SLICE_SECONDS 0.002
+#define SLICING_OVERRUN 4 // times the timing's seconds
+#define LONG_REGION_OPERATIONS 65536
 
 // The trials that are timed together.
 struct batch {
@@ -79,46 +82,99 @@ static double sample_once(struct batch *batch)
     return time_once(run_region, batch);
 }
 
+static double time_repeats(struct batch *batch, double seconds)
+{
+    if (batch->timing.repetition == REPEAT_REBUILT)
+        return time_prepared((struct prepared_batch){build, run_region, check_and_close}, batch, seconds);
+    if (batch->timing.repetition == REPEAT_REWOUND)
+        return time_prepared((struct prepared_batch){run_rewind, run_region, NULL}, batch, seconds);
+    return time_repeated(run_region, batch, seconds);
+}
+
+static void add_slice(struct reading *reading, double value)
+{
+    reading->slices[reading->slice_count++] = value;
+}
+
+static double median_slice(const struct reading *reading)
+{
+    struct reading sorted = *reading;
+    return gsl_stats_median(sorted.slices, 1, sorted.slice_count);
+}
+
+// How many slices there are depends on the metric alone, so that both workers keep in step, unless one is
+// slow. A long region is not warmed again after the partner's turn, since it soon makes up for what was
+// evicted.
+static double time_in_turns(struct batch *batch)
+{
+    const struct timing *timing = &batch->timing;
+    struct reading *reading = &batch->reading;
+    size_t slices = CLAMP((size_t)(timing->seconds / SLICE_SECONDS), 1, MOST_SLICES) | 1;
+    double call = timing->repetition == REPEAT_AS_IT_IS ? time_part(run_region, batch) / 1e9 : 0;
+    do {
+        turn_pass();
+        add_slice(reading, call > SLICE_SECONDS ? time_part(run_region, batch)
+                                                : time_repeats(batch, timing->seconds / (double)slices));
+    } while (reading->slice_count < slices &&
+             call * (double)reading->slice_count < timing->seconds * SLICING_OVERRUN);
+    turn_pass();
+    return median_slice(reading);
+}
+
+// A short region must follow its set-up at once, or it would find the caches cold. Threads need every
+// processor.
+static double time_forked(struct batch *batch)
+{
+    bool is_long = batch->timing.operations >= LONG_REGION_OPERATIONS && !batch->timing.uncounted;
+    settle_process();
+    if (is_long)
+        turn_pass();
+    double value = sample_once(batch);
+    if (is_long)
+        turn_pass();
+    return value;
+}
+
 static void measure(void *context)
 {
     struct batch *batch = context;
     const struct timing *timing = &batch->timing;
-    double *value = &batch->reading.value;
-    if (timing->repetition == REPEAT_REBUILT) {
-        *value = time_prepared((struct prepared_batch){build, run_region, check_and_close}, batch,
-                               timing->seconds);
-        return;
-    }
-    build(batch);
-    if (timing->repetition == REPEAT_AS_IT_IS) {
-        *value = time_repeated(run_region, batch, timing->seconds);
-    } else if (timing->repetition == REPEAT_REWOUND) {
-        *value = time_prepared((struct prepared_batch){run_rewind, run_region, NULL}, batch, timing->seconds);
-    } else {
-        settle_process();
-        *value = sample_once(batch);
-    }
-    check_and_close(batch);
+    if (timing->repetition != REPEAT_REBUILT)
+        build(batch);
+    batch->reading.value = timing->repetition == REPEAT_FORKED ? time_forked(batch)
+                           : is_taking_turns()                 ? time_in_turns(batch)
+                                                               : time_repeats(batch, timing->seconds);
+    if (timing->repetition != REPEAT_REBUILT)
+        check_and_close(batch);
 }
 
 static bool wants_another_process(const struct timing *timing, size_t count, double seconds_spent)
 {
-    return timing->repetition == REPEAT_FORKED && count < MOST_PROCESSES && seconds_spent < timing->seconds;
+    return timing->repetition == REPEAT_FORKED && count < MOST_SLICES && seconds_spent < timing->seconds;
+}
+
+static double own_seconds(void)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC - turn_seconds_waited();
 }
 
 static void measure_in_fresh_processes(struct batch *batch)
 {
-    double samples[MOST_PROCESSES];
-    size_t count = 0;
-    gint64 start = g_get_monotonic_time();
+    struct reading all = {0};
+    double start = own_seconds();
     do {
+        if (!batch->timing.uncounted)
+            turn_pass();
         batch->reading = (struct reading){0};
         in_fresh_process(measure, batch, &batch->reading, sizeof batch->reading);
-        samples[count++] = batch->reading.value;
+        add_slice(&all, batch->reading.value);
     } while (batch->reading.status == CASE_OK &&
-             wants_another_process(&batch->timing, count,
-                                   (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC));
-    batch->reading.value = gsl_stats_median(samples, 1, count);
+             wants_another_process(&batch->timing, all.slice_count, own_seconds() - start));
+    batch->reading.value = median_slice(&all);
+    if (batch->timing.repetition == REPEAT_FORKED) {
+        memcpy(batch->reading.slices, all.slices, sizeof all.slices);
+        batch->reading.slice_count = all.slice_count;
+    }
 }
 
 uint64_t allocator_calls(struct db_heap_counts counts)
@@ -210,6 +266,8 @@ void job_time(struct job *job, const struct scenario *scenario, struct timing ti
         measure(&batch);
     job->reading = batch.reading;
     job->reading.value /= (double)(timing.operations * timing.runtimes);
+    for (size_t index = 0; index < job->reading.slice_count; index++)
+        job->reading.slices[index] /= (double)(timing.operations * timing.runtimes);
 
     if (job->reading.status == CASE_OK && job->wants_counts && !timing.uncounted) {
         if (contender_can(job->contender, CAN_USE_LIBRARY))
@@ -233,5 +291,12 @@ static void run_timed_step(void *context)
 
 double time_step(trial_step *step, struct trial *trial)
 {
-    return time_part(run_timed_step, &(struct timed_step){step, trial});
+    static double since_turn; // each sample has a process of its own
+    double time = time_part(run_timed_step, &(struct timed_step){step, trial});
+    since_turn += time;
+    if (since_turn > 2 * SLICE_SECONDS * 1e9) {
+        since_turn = 0;
+        turn_pass();
+    }
+    return time;
 }

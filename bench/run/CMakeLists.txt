@@ -1,1 +1,1 @@
-add_bench_folder(USES runner report)
+add_bench_folder(USES comparison runner report)

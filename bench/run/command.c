@@ -1,4 +1,5 @@
 #include "support/command.h"
+#include "comparison/why.h"
 #include "report/output.h"
 #include "report/report.h"
 #include "run/serve.h"
@@ -83,6 +84,9 @@ static int conclude(const struct output *output, GError **error)
         report_write((const struct result *[]){result}, 1, output->folder, REPORT_HTML | REPORT_SVG, error);
     g_autofree char *summary = report_summary(result);
     printf("\n%s\n", summary);
+    g_autofree char *why = why_summary(result);
+    if (*why)
+        puts(why);
     if (!reported) {
         g_prefix_error(error, "the results are saved in %s, but there is no report: ", output->folder);
         return STATUS_FAILED;
@@ -135,14 +139,7 @@ static int command_run(int argc, char **argv, GError **error)
         return STATUS_BAD_INPUT;
     arguments.options.is_side = serve;
     interruption_catch();
-    int status = measure(&arguments, error);
-    if (!interruption())
-        return status;
-    if (*error) { // which the signal is likely to have caused
-        g_clear_error(error);
-        fputs("Interrupted.\n", stderr);
-    }
-    return 128 + interruption(); // as a shell reports it
+    return interruption_status(measure(&arguments, error), error);
 }
 
 const struct command run_command = {"run", "measure strategies and write results, plots and a report",

@@ -4,20 +4,32 @@
 
 #include <stdio.h>
 
+// Returns the slices. The patience is well within the timeout, so that only a case that hangs is failed.
+static json_t *sample_in_turns(const struct run *run, struct result_case *entry, unsigned round,
+                               int processor)
+{
+    struct turns turns = {TURN_DESCRIPTOR, processor, (int)run->options.limits.seconds * 1000 / 8};
+    turn_wait(turns);
+    json_t *slices = run_sample_case(run, entry, round, &turns);
+    turn_finish(turns.socket);
+    return slices;
+}
+
 static bool answer(const struct run *run, const char *line, GError **error)
 {
     g_autoptr(json_t) request = json_loads(line, 0, NULL);
-    int index = 0, round = 0;
-    if (json_unpack(request, "{si si}", "case", &index, "round", &round) != 0 || index < 0 ||
-        (guint)index >= run->result->cases->len || round < 0)
+    int index = 0, round = 0, processor = -1;
+    if (json_unpack(request, "{si si s?i}", "case", &index, "round", &round, "processor", &processor) != 0 ||
+        index < 0 || (guint)index >= run->result->cases->len || round < 0)
         return bad_input(error, "--serve is for 'dispatchbench versus'");
     struct result_case *entry = result_case_at(run->result, (size_t)index);
-    run_sample_case(run, entry, (unsigned)round);
+    g_autoptr(json_t) slices = processor < 0 ? run_sample_case(run, entry, (unsigned)round, NULL)
+                                             : sample_in_turns(run, entry, (unsigned)round, processor);
     if (interruption())
         return false;
     g_autoptr(json_t) reply =
         entry->status == CASE_OK
-            ? json_pack("{sf}", "sample", case_samples(entry)[0])
+            ? json_pack("{sf sO*}", "sample", case_samples(entry)[0], "slices", slices)
             : json_pack("{ss sb}", "error", entry->error, "wrong_answer", entry->status == CASE_WRONG_ANSWER);
     json_dumpf(reply, stdout, JSON_COMPACT);
     putchar('\n');

@@ -3,6 +3,8 @@
 //
 // It measures one round of every case, and prints the result on one line. Then it answers each line
 // {"case": INDEX, "round": NUMBER} with {"sample": NUMBER}, or with {"error": TEXT, "wrong_answer": BOOLEAN}.
+// If the line has a "processor" from 0 up, the case takes turns there with the other side's, through
+// TURN_DESCRIPTOR (see harness/turns.h), and the answer also has its "slices".
 #pragma once
 
 #include "runner/run.h"

@@ -129,8 +129,7 @@ static GOptionEntry *join_entries(const GOptionEntry *own, const GOptionEntry *s
         for (const GOptionEntry *other = own; other->long_name; other++)
             if (g_str_equal(other->long_name, entry.long_name))
                 entry.description = other->description;
-        if (entry.description)
-            g_array_append_val(entries, entry);
+        g_array_append_val(entries, entry);
     }
     return (GOptionEntry *)(void *)g_array_free(entries, FALSE);
 }

@@ -11,7 +11,7 @@ enum {
 struct run_usage {
     const char *operands, *summary; // for --help
     int leading_operands;           // so many come before the suites
-    // An entry without `arg_data` rewords the shared option of its name, or with no description removes it.
+    // An entry without `arg_data` rewords the shared option of its name.
     const GOptionEntry *entries;
 };
 

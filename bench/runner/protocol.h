@@ -9,7 +9,8 @@
 //   check      replies {}, or a failure after writing the workload that its steps need to "evidence"
 //   measure    replies {} as each of "cases" starts, and {"sample", "counts", "missed"} or a failure as it
 //   ends;
-//              with "simulation", the file that Valgrind writes, only the counts mean anything
+//              with "simulation", the file that Valgrind writes, only the counts mean anything;
+//              with "turns", a processor and a patience, the reply also has "slices"
 // A failure is {"error", "status", "steps"}.
 #pragma once
 

@@ -37,6 +37,8 @@ struct pass {
     unsigned round;
     bool counts;
     const char *simulation_file; // if it is to simulate, and take no sample
+    const struct turns *turns;
+    json_t *slices; // with `turns`, gets those of the one case
 };
 
 static json_t *measure_request(const struct run *run, const struct planned_job *job, const GPtrArray *cases,
@@ -47,11 +49,12 @@ static json_t *measure_request(const struct run *run, const struct planned_job *
         const struct result_case *entry = cases->pdata[index];
         json_array_append_new(list, json_pack("{ss sO}", "metric", entry->metric, "params", entry->params));
     }
-    return json_pack("{ss so so ss sb si sI sb so so}", "task", "measure", "preload",
+    json_t *turns = pass.turns ? json_pack("[i i]", pass.turns->processor, pass.turns->patience) : NULL;
+    return json_pack("{ss so so ss sb si sI sb so so* so}", "task", "measure", "preload",
                      bytes_to_json(job->allocator->preload), "contender", contender_to_json(job->contender),
                      "suite", job->suite->name, "workload", job->workload != NULL, "mode", run->options.mode,
                      "seed", (json_int_t)round_seed(run->options.seed, pass.round), "counts", pass.counts,
-                     "simulation", bytes_to_json(pass.simulation_file), "cases", list);
+                     "simulation", bytes_to_json(pass.simulation_file), "turns", turns, "cases", list);
 }
 
 static void fail_case(struct result_case *entry, enum case_status status, const char *message)
@@ -75,6 +78,7 @@ static void record_reply(struct result_case *entry, const json_t *reply, struct 
     }
     if (!pass.simulation_file)
         case_add_sample(entry, json_number_value(json_object_get(reply, "sample")));
+    json_array_extend(pass.slices, json_object_get(reply, "slices"));
     if (pass.counts)
         entry->missed = json_incref(json_object_get(reply, "missed"));
     json_object_update(entry->counts, json_object_get(reply, "counts"));
@@ -92,6 +96,7 @@ static void run_worker(const struct run *run, const struct planned_job *job, GPt
                                  .preload = job->allocator->preload,
                                  .environment = job->environment,
                                  .workload = job->workload ? &job->workload->descriptor : NULL,
+                                 .takes_turns = pass.turns != NULL,
                                  .wrapper = (const char *const *)valgrind,
                                  .limits = run->options.limits,
                                  .fixed_addresses = true,
@@ -140,8 +145,10 @@ static void run_job(const struct run *run, const struct planned_job *job, struct
         run_worker(run, job, cases, pass);
 }
 
-void run_sample_case(const struct run *run, struct result_case *entry, unsigned round)
+json_t *run_sample_case(const struct run *run, struct result_case *entry, unsigned round,
+                        const struct turns *turns)
 {
+    struct pass pass = {round, .turns = turns, .slices = turns ? json_array() : NULL};
     g_array_set_size(entry->samples, 0);
     g_autoptr(GPtrArray) only = g_ptr_array_new();
     g_ptr_array_add(only, entry);
@@ -150,9 +157,10 @@ void run_sample_case(const struct run *run, struct result_case *entry, unsigned 
         for (size_t index = 0; index < group->len; index++) {
             const struct planned_job *job = group->pdata[index];
             if (g_ptr_array_find(job->cases, entry, NULL))
-                run_worker(run, job, only, (struct pass){.round = round});
+                run_worker(run, job, only, pass);
         }
     }
+    return pass.slices;
 }
 
 static void simulate(const struct run *run)

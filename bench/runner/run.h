@@ -1,6 +1,7 @@
 // A run: the chosen suites, measured round by round into a result.
 #pragma once
 
+#include "harness/turns.h"
 #include "results/result.h"
 #include "runner/allocators.h"
 #include "suites/suites.h"
@@ -99,7 +100,9 @@ typedef bool round_function(const struct run *run, void *context, GError **error
 bool run_measure(struct run *run, round_function *finished_round, void *context, GError **error);
 
 // Replaces a case's samples with one in that round's layout, from a worker of its own, or fails the case.
-void run_sample_case(const struct run *run, struct result_case *entry, unsigned round);
+// With `turns`, the worker takes turns with another, and its slices are returned. Otherwise NULL is.
+json_t *run_sample_case(const struct run *run, struct result_case *entry, unsigned round,
+                        const struct turns *turns);
 
 // Everything that a round makes up or lays out comes from this. The first round, which counts, has the run's.
 static inline uint64_t round_seed(uint64_t run_seed, unsigned round)

@@ -48,6 +48,17 @@ int interruption(void)
     return caught_signal;
 }
 
+int interruption_status(int status, GError **error)
+{
+    if (!caught_signal)
+        return status;
+    if (*error) { // which the signal is likely to have caused
+        g_clear_error(error);
+        fputs("Interrupted.\n", stderr);
+    }
+    return 128 + caught_signal;
+}
+
 static size_t file_size(int descriptor)
 {
     struct stat status;
@@ -159,15 +170,19 @@ static bool worker_start(struct worker *worker, struct worker_order order, GErro
     g_strv_builder_add(builder, program);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_auto(GStrv) environment = worker_environment(order);
-    const int sources[] = {worker->request, worker->replies, order.workload ? *order.workload : -1};
-    const int targets[] = {REQUEST_DESCRIPTOR, REPLY_DESCRIPTOR, WORKLOAD_DESCRIPTOR};
+    int sources[4] = {worker->request, worker->replies, order.workload ? *order.workload : -1};
+    int targets[4] = {REQUEST_DESCRIPTOR, REPLY_DESCRIPTOR, WORKLOAD_DESCRIPTOR};
+    size_t count = order.workload ? 3 : 2;
+    if (order.takes_turns) {
+        sources[count] = targets[count] = TURN_DESCRIPTOR;
+        count++;
+    }
     struct child_settings settings = {getpid(), order.fixed_addresses,
                                       order.pages_moved * (size_t)getpagesize()};
     return g_spawn_async_with_pipes_and_fds(
         NULL, (const char *const *)command, (const char *const *)environment,
         G_SPAWN_DO_NOT_REAP_CHILD | (order.wrapper ? G_SPAWN_SEARCH_PATH : 0), set_up_child, &settings, -1,
-        worker->output, worker->output, sources, targets, order.workload ? 3 : 2, &worker->id, NULL, NULL,
-        NULL, error);
+        worker->output, worker->output, sources, targets, count, &worker->id, NULL, NULL, NULL, error);
 }
 
 // Leaves the worker unreaped, so that its group's number cannot yet be given to another.

@@ -7,7 +7,8 @@
 enum {
     REQUEST_DESCRIPTOR = 3, // one JSON object
     REPLY_DESCRIPTOR,       // JSON objects, one on each line
-    WORKLOAD_DESCRIPTOR
+    WORKLOAD_DESCRIPTOR,
+    TURN_DESCRIPTOR // a socket; also where a side of `versus` finds it
 };
 
 struct worker_limits {
@@ -20,6 +21,7 @@ struct worker_order {
     const char *preload;        // the allocator's library, or NULL
     const char *environment;    // "NAME=VALUE", or NULL
     const int *workload;        // a descriptor from workload_pack(), or NULL
+    bool takes_turns;           // hand it this process's TURN_DESCRIPTOR
     const char *const *wrapper; // a command that runs the worker, or NULL
     struct worker_limits limits;
     bool fixed_addresses; // turn off address randomization, where the system allows it
@@ -41,3 +43,6 @@ void interruption_catch(void);
 
 // The signal caught, or 0.
 int interruption(void);
+
+// A command's exit status: `status`, or after a signal the one that a shell would report.
+int interruption_status(int status, GError **error);

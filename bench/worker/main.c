@@ -6,6 +6,7 @@
 #include "harness/steps/check.h"
 #include "harness/thread_check.h"
 #include "harness/timer.h"
+#include "harness/turns.h"
 #include "runner/origin.h"
 #include "runner/protocol.h"
 #include "suites/suites.h"
@@ -127,9 +128,12 @@ static json_t *reading_to_json(const struct job *job, bool with_counts)
                          ? json_pack("{so so}", "classes", missed_to_json(reading->missed.classes),
                                      "selectors", missed_to_json(reading->missed.selectors))
                          : NULL;
+    json_t *slices = is_taking_turns() ? json_array() : NULL;
+    for (size_t index = 0; slices && index < reading->slice_count; index++)
+        json_array_append_new(slices, json_real(reading->slices[index]));
     // JSON can hold -1, which fails the case too.
-    return json_pack("{sf so so*}", "sample", isfinite(reading->value) ? reading->value : -1, "counts",
-                     counts, "missed", missed);
+    return json_pack("{sf so so* so*}", "sample", isfinite(reading->value) ? reading->value : -1, "counts",
+                     counts, "missed", missed, "slices", slices);
 }
 
 static bool measure(const json_t *request, const struct contender *contender, GError **error)
@@ -141,6 +145,9 @@ static bool measure(const json_t *request, const struct contender *contender, GE
     const struct suite *suite = suite_named(text_at(request, "suite"));
     const json_t *cases = json_object_get(request, "cases");
     const char *simulation = bytes_from_json(json_object_get(request, "simulation"));
+    struct turns turns = {.socket = TURN_DESCRIPTOR};
+    if (json_unpack(json_object_get(request, "turns"), "[i i]", &turns.processor, &turns.patience) == 0)
+        turns_begin(turns);
     if (!simulation)
         layout_choose(request_seed(request) << 1 | 1); // never the plain one
     for (size_t index = 0; index < json_array_size(cases); index++) {

@@ -23,6 +23,8 @@ struct recipe {
     double noise;                  // 0 means 0.5%
     double drift;                  // extra time for everything: 0.3 is 30%
     double slowdown[STRATEGY_COUNT];
+    double layout_luck;  // extra time that each round brings to both runs
+    const char *runtime; // the hash of its library
 };
 
 // Case 0 is tuned's memory. Then come the times, strategy by strategy.
@@ -33,6 +35,10 @@ static struct result *make_run(struct recipe recipe)
     json_object_update_new(result->context,
                            json_pack("{ss ss ss so s{s{ss}}}", "cpu", "Small", "compiler", "GNU 12", "seed",
                                      "1", "strategies", kinds, "workloads", "app", "digest", "aa"));
+    json_object_set_new(result->context, "hashes",
+                        json_pack("{ss}", "gcc-libobjc", recipe.runtime ? recipe.runtime : "11"));
+    if (recipe.layout_luck > 0)
+        json_object_set_new(result->context, "layouts", json_integer(1));
     struct case_identity identity = {"replay", "memory", "app", "tuned", "system", NULL};
     struct result_case *memory = result_add(result, identity, "bytes");
     case_add_sample(memory, 1000);
@@ -48,10 +54,13 @@ static struct result *make_run(struct recipe recipe)
             g_autoptr(json_t) params = json_pack("{si}", "working_set", point + 1);
             identity = (struct case_identity){"cache", "hit", "", STRATEGIES[strategy][0], "system", params};
             struct result_case *entry = result_add(result, identity, "ns");
+            if (strategy != RUNTIME)
+                json_object_set_new(entry->counts, "allocator_calls", json_integer(0));
             for (unsigned round = 0; round < (recipe.rounds ? recipe.rounds : 7); round++) {
                 double normal =
                     sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
-                case_add_sample(entry, 10 * (1 + recipe.drift) * (1 + recipe.slowdown[strategy]) *
+                case_add_sample(entry, 10 * (1 + recipe.layout_luck * round) * (1 + recipe.drift) *
+                                           (1 + recipe.slowdown[strategy]) *
                                            exp(normal * (recipe.noise > 0 ? recipe.noise : 0.005)));
             }
         }
@@ -96,7 +105,10 @@ TEST(one_strategy_slower_or_faster_is_found)
     expect(DISPATCHBENCH("compare", OLD, slow), 1, "25 cases: 4 slower, 21 unchanged.");
     expect(DISPATCHBENCH("compare", slow, OLD), 0, "25 cases: 4 faster, 21 unchanged.");
     expect(DISPATCHBENCH("compare", OLD, slow, "--threshold", "30%"), 0, "25 unchanged");
-    expect(DISPATCHBENCH("compare", OLD, slow, "--gate", "counts"), 0, "4 slower");
+    expect(DISPATCHBENCH("compare", OLD, slow, "--gate", "counts"), 0,
+           "Slower or larger (times are not gated)");
+    expect(DISPATCHBENCH("compare", OLD, slow, "--gate", "counts"), 0,
+           "25 cases: 20 passing on counts, 4 with no counts, 1 unchanged.");
 }
 
 TEST(drift_is_not_a_change)
@@ -123,10 +135,60 @@ TEST(a_change_to_one_reference_is_its_own)
     expect(DISPATCHBENCH("compare", OLD, NEW(.slowdown[RUNTIME] = -0.5)), 0, "cases: 4 faster");
 }
 
+TEST(only_an_unchanged_runtime_is_a_reference)
+{
+    struct result *runs[] = {
+        make_run((struct recipe){.seed = 1}),
+        make_run((struct recipe){.seed = 2, .slowdown[RUNTIME] = -0.4, .runtime = "22"})};
+    for (size_t index = 0; index < 2; index++) // which leaves floor and the runtime
+        json_object_set_new(json_object_get(runs[index]->context, "strategies"), "empty-call",
+                            json_pack("{ss}", "kind", "baseline"));
+    expect(DISPATCHBENCH("compare", save("old.json", runs[0]), save("new.json", runs[1])), 0,
+           "25 cases: 4 faster, 21 unchanged.");
+}
+
+TEST(rounds_that_share_layouts_are_paired)
+{
+    const char *old = RUN("old.json", .seed = 1, .layout_luck = 0.2),
+               *new = NEW(.layout_luck = 0.2, .slowdown[TUNED] = 0.1);
+    expect(DISPATCHBENCH("compare", old, new), 1, "25 cases: 4 slower, 21 unchanged.");
+    for (const char *const *key = (const char *[]){"\"layouts\"", "\"seed\"", NULL}; *key; key++) {
+        g_autoptr(GString) text = g_string_new(file_text(old));
+        g_string_replace(text, *key, "\"other\"", 1);
+        expect(DISPATCHBENCH("compare", scratch_file("apart.json", text->str), new), 0, "24 inconclusive");
+    }
+}
+
+TEST(missing_cases_fail_unless_the_gate_is_narrowed)
+{
+    const char *fewer = NEW(.points = 3);
+    expect(DISPATCHBENCH("compare", OLD, fewer), 1, "6 regressions");
+    expect(DISPATCHBENCH("compare", OLD, fewer, "--allow-missing"), 0, "19 unchanged, 6 missing.");
+    expect(DISPATCHBENCH("compare", OLD, fewer, "--suite", "replay"), 0, "1 case: 1 unchanged.");
+    expect(DISPATCHBENCH("compare", OLD, fewer, "--strategy", "tuned, binary", "--metric", "hit"), 1,
+           "8 cases: 6 unchanged, 2 missing.");
+    expect(DISPATCHBENCH("compare", OLD, fewer, "--metric", "hot"), 2, "did you mean 'hit'");
+    expect(DISPATCHBENCH("compare", OLD, NEW(.drift = 0.3), "--strategy", "tuned"), 0,
+           "5 cases: 5 unchanged.");
+}
+
+TEST(simulated_counts_are_labelled_and_must_not_vanish)
+{
+    const char *simulated = edited("\"probes\":100", "\"instructions\":1000");
+    g_autoptr(GString) text = g_string_new(file_text(simulated));
+    g_string_replace(text, "\"instructions\":1000", "\"instructions\":1010", 1);
+    expect(DISPATCHBENCH("compare", simulated, scratch_file("more.json", text->str), "--gate=counts",
+                         "--threshold=0.9"),
+           1, "instructions (simulated)  1000  1010");
+    expect(DISPATCHBENCH("compare", simulated, OLD, "--gate=counts"), 1, "lost their simulated counts");
+}
+
 TEST(too_little_evidence_is_inconclusive)
 {
     expect(DISPATCHBENCH("compare", OLD, NEW(.rounds = 1, .slowdown[TUNED] = 1)), 0, "24 inconclusive");
-    expect(DISPATCHBENCH("compare", OLD, NEW(.noise = 0.5)), 0, "24 inconclusive");
+    struct outcome outcome = DISPATCHBENCH("compare", OLD, NEW(.noise = 0.5));
+    expect(outcome, 0, "Could not tell: 24 of 25 cases are undecided");
+    assert_null(strstr(outcome.output, "No regression"));
 }
 
 TEST(many_noisy_cases_do_not_cry_wolf)
@@ -192,7 +254,7 @@ TEST(each_machine_has_its_own_drift)
         old->machine = new->machine = second ? "machine 2" : "machine 1";
         for (size_t round = 0; second && round < new->samples->len; round++)
             g_array_index(new->samples, double, round) *= 1.5;
-        if (result_strategy_kind(runs[0], old->strategy) == KIND_LIMIT) // so no point has its own
+        if (result_strategy_kind(runs[0], old->strategy) == KIND_LIMIT) // so that suite has none
             old->suite = new->suite = "elsewhere";
     }
     expect(DISPATCHBENCH("compare", save("old.json", runs[0]), save("new.json", runs[1])), 0, "25 unchanged");
@@ -209,7 +271,7 @@ TEST(a_case_that_newly_fails_is_a_regression)
 
 TEST(cases_match_on_their_whole_identity)
 {
-    expect(DISPATCHBENCH("compare", OLD, edited("\"working_set\":4", "\"working_set\":5")), 0,
+    expect(DISPATCHBENCH("compare", OLD, edited("\"working_set\":4", "\"working_set\":5")), 1,
            "6 missing, 6 added");
     expect(DISPATCHBENCH("compare", OLD, edited("\"aa\"", "\"bb\"")), 0, "as the workload changed");
     expect(DISPATCHBENCH("compare", OLD, edited("\"system\"", "\"jemalloc\"")), 2, "no case in common");
@@ -241,11 +303,11 @@ TEST(json_gives_every_case)
 TEST(names_stay_text)
 {
     const char *odd = edited("binary", "=a|`b`\\n</script>\\u001b中");
-    expect(DISPATCHBENCH("compare", OLD, odd), 0, "=a|`b`\\n</script>\\u001b中: cache hit working_set=1\n");
-    expect(DISPATCHBENCH("compare", OLD, odd, "--markdown"), 0,
-           " | =a\\|\\`b\\`\\\\n\\</script\\>\\\\u001b中: cache hit");
-    expect(DISPATCHBENCH("compare", OLD, odd, "--markdown"), 0,
-           "#### Added\n\n| old | new | case |\n|--:|--:|---|\n");
+    expect(DISPATCHBENCH("compare", OLD, odd), 1, "=a|`b`\\n</script>\\u001b中: cache hit working_set=1\n");
+    expect(DISPATCHBENCH("compare", OLD, odd, "--markdown"), 1,
+           " | =a\\|\\`b\\`<br>\\</script\\>\\\\u001b中: cache hit");
+    expect(DISPATCHBENCH("compare", OLD, odd, "--markdown"), 1,
+           "Added\n\n| old | new | case |\n|--:|--:|---|\n");
 }
 
 TEST(bad_usage_is_refused)
@@ -266,6 +328,10 @@ int main(void)
         cmocka_unit_test(a_faster_machine_does_not_hide_a_slowdown),
         cmocka_unit_test(a_change_to_every_strategy_is_not_taken_for_drift),
         cmocka_unit_test(a_change_to_one_reference_is_its_own),
+        cmocka_unit_test(only_an_unchanged_runtime_is_a_reference),
+        cmocka_unit_test(rounds_that_share_layouts_are_paired),
+        cmocka_unit_test(missing_cases_fail_unless_the_gate_is_narrowed),
+        cmocka_unit_test(simulated_counts_are_labelled_and_must_not_vanish),
         cmocka_unit_test(too_little_evidence_is_inconclusive),
         cmocka_unit_test(many_noisy_cases_do_not_cry_wolf),
         cmocka_unit_test(bytes_are_exact),

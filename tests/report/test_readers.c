@@ -11,7 +11,7 @@ static const char *output_of(const char *const *argv)
 }
 #define OUTPUT_OF(...) output_of((const char *const[]){__VA_ARGS__, NULL})
 
-TEST(compare_py_sees_a_slowdown_and_tests_it)
+TEST(compare_py_sees_a_slowdown)
 {
     make_report(save(sample_result(), "old.json"), "old", "json");
     struct result *slower = sample_result();
@@ -26,7 +26,6 @@ TEST(compare_py_sees_a_slowdown_and_tests_it)
                   scratch_path("old/google-benchmark.json"), scratch_path("new/google-benchmark.json"));
     assert_true(g_regex_match_simple(
         "replay/start/editor/tuned/system_median +\\+0\\.5000 +\\+0\\.5000 +1000000 +1500000", table, 0, 0));
-    assert_true(g_regex_match_simple("replay/start/editor/tuned/system_pvalue +0\\.00", table, 0, 0));
     assert_true(g_regex_match_simple("replay/start/editor/merged/system_median +\\+0\\.0000", table, 0, 0));
 }
 
@@ -58,7 +57,7 @@ TEST(names_show_as_typed_in_markdown_and_pictures)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(compare_py_sees_a_slowdown_and_tests_it),
+        cmocka_unit_test(compare_py_sees_a_slowdown),
         cmocka_unit_test(names_show_as_typed_in_markdown_and_pictures),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -93,8 +93,9 @@ static const char *benchmark_name(struct pool *pool, const struct result_case *e
 
 static json_t *benchmark_row(const char *name, size_t family, const struct result_case *entry, double value)
 {
-    return json_pack("{ss sI si ss ss si si si sf sf ss}", "name", name, "family_index", (json_int_t)family,
-                     "per_family_instance_index", 0, "run_name", name, "run_type", "iteration", "repetitions",
+    return json_pack("{ss+ sI si ss ss ss ss si si si sf sf ss}", "name", name, "_median", "family_index",
+                     (json_int_t)family, "per_family_instance_index", 0, "run_name", name, "run_type",
+                     "aggregate", "aggregate_name", "median", "aggregate_unit", "time", "repetitions",
                      (int)entry->samples->len, "threads", 1, "iterations", 1, "real_time", value, "cpu_time",
                      value, "time_unit", "ns");
 }
@@ -107,35 +108,28 @@ static void append_json(GString *output, const char *before, json_t *value)
     json_decref(value);
 }
 
-// Each round is a repetition. A failed case has no row, because readers would take its time of 0 for a
-// record.
+// A case has one row, as with --benchmark_report_aggregates_only, since dashboards take each row for a
+// benchmark. A failed case has none, because they would take its time of 0 for a record. Bencher insists on
+// `caches`.
 char *machine_to_benchmark_json(const struct machine *machine)
 {
     const struct result *result = machine->result;
     GString *output = g_string_new(NULL);
-    append_json(
-        output, "{\"context\":",
-        json_pack("{ss ss sI ss ss ss}", "date", result_context_text(result, "date"), "executable",
-                  "dispatchbench", "num_cpus", json_integer_value(json_object_get(result->context, "cores")),
-                  "cpu", result_context_text(result, "cpu"), "compiler",
-                  result_context_text(result, "compiler"), "seed", result_context_text(result, "seed")));
+    append_json(output, "{\"context\":",
+                json_pack("{s[] ss ss sI ss ss ss}", "caches", "date", result_context_text(result, "date"),
+                          "executable", "dispatchbench", "num_cpus",
+                          json_integer_value(json_object_get(result->context, "cores")), "cpu",
+                          result_context_text(result, "cpu"), "compiler",
+                          result_context_text(result, "compiler"), "seed",
+                          result_context_text(result, "seed")));
     g_string_append(output, ",\n\"benchmarks\":[");
     size_t family = 0;
     FOR_EACH (struct result_case, entry, machine->cases) {
         if (entry->status != CASE_OK)
             continue;
-        const char *name = benchmark_name(machine->pool, entry);
-        for (guint round = 0; round < entry->samples->len; round++) {
-            json_t *row = benchmark_row(name, family, entry, case_samples(entry)[round]);
-            json_object_set_new(row, "repetition_index", json_integer(round));
-            append_json(output, family || round ? ",\n" : "\n", row);
-        }
-        json_t *row = benchmark_row(name, family++, entry, case_value(entry));
-        json_object_update_new(row,
-                               json_pack("{ss+ ss ss ss}", "name", name, "_median", "run_type", "aggregate",
-                                         "aggregate_name", "median", "aggregate_unit", "time"));
+        json_t *row = benchmark_row(benchmark_name(machine->pool, entry), family, entry, case_value(entry));
         json_object_update_missing(row, entry->counts);
-        append_json(output, ",\n", row);
+        append_json(output, family++ ? ",\n" : "\n", row);
     }
     g_string_append(output, "\n]}\n");
     return g_string_free(output, FALSE);

@@ -1,5 +1,5 @@
-// Matches the cases of two results, and decides which differences fail the gate.
-#include "compare/comparison.h"
+// Decides which differences fail the gate.
+#include "comparison/comparison.h"
 
 #include <math.h>
 
@@ -45,8 +45,7 @@ static void note_contexts(struct comparison *comparison)
         note_difference(comparison, keys[index][1], json_object_get(old, keys[index][0]),
                         json_object_get(new, keys[index][0]));
     const char *library;
-    json_object_foreach(json_object_get(old, "libraries"), library, version)
-    {
+    json_object_foreach (json_object_get(old, "libraries"), library, version) {
         const json_t *now = json_object_get(json_object_get(new, "libraries"), library);
         if (now)
             note_difference(comparison, library, version, now);
@@ -71,16 +70,24 @@ static enum verdict match(const struct comparison *comparison, const struct resu
     return new->status == CASE_OK ? VERDICT_FIXED : VERDICT_STILL_FAILING;
 }
 
-static struct row *add_row(struct comparison *comparison, const struct result_case *old,
+void comparison_reset_row(const struct comparison *comparison, struct row *row)
+{
+    *row = (struct row){row->old,
+                        row->new,
+                        match(comparison, row->old, row->new),
+                        case_median(row->old).value,
+                        case_median(row->new).value,
+                        .drift = 1,
+                        .change = {NAN, NAN, NAN},
+                        .counts = row->counts};
+}
+
+struct row *comparison_add(struct comparison *comparison, const struct result_case *old,
                            const struct result_case *new)
 {
     struct row *row = g_new(struct row, 1);
-    *row = (struct row){old,
-                        new,
-                        match(comparison, old, new),
-                        .change = {NAN, NAN, NAN},
-                        .drift = 1,
-                        .counts = g_array_new(FALSE, FALSE, sizeof(struct count_change))};
+    *row = (struct row){old, new, .counts = g_array_new(FALSE, FALSE, sizeof(struct count_change))};
+    comparison_reset_row(comparison, row);
     g_ptr_array_add(comparison->rows, row);
     return row;
 }
@@ -103,9 +110,12 @@ static bool addresses_vary(const struct comparison *comparison)
            json_is_false(json_object_get(comparison->new->context, "fixed_addresses"));
 }
 
-// Hash collisions follow addresses, so these two counts repeat only if the addresses do.
+// Hash collisions follow addresses, so these two counts repeat only if the addresses do. Three others only
+// say how large the case is.
 static bool is_gated(const struct comparison *comparison, const char *count)
 {
+    if (g_strv_contains((const char *[]){"operations", "sends", "overrides", NULL}, count))
+        return false;
     bool follows_addresses = strcmp(count, "probes") == 0 || strcmp(count, "classes_visited") == 0;
     return comparison->gate.counts && !(follows_addresses && addresses_vary(comparison));
 }
@@ -114,9 +124,9 @@ static void compare_counts(const struct comparison *comparison, struct row *row)
 {
     const char *name;
     json_t *old;
-    json_object_foreach(row->old->counts, name, old)
-    {
+    json_object_foreach (row->old->counts, name, old) {
         const json_t *new = json_object_get(row->new->counts, name);
+        row->has_gated_count |= new &&is_gated(comparison, name);
         if (!new || (json_equal(old, new) && per_operation(row->old, 1) == per_operation(row->new, 1)))
             continue;
         struct count_change change = {name, json_integer_value(old), json_integer_value(new), false};
@@ -140,38 +150,58 @@ static int compare_rows(const void *left_pointer, const void *right_pointer)
 struct comparison *comparison_new(const struct result *old, const struct result *new, struct gate gate)
 {
     struct comparison *comparison = g_new(struct comparison, 1);
-    *comparison = (struct comparison){old, new, gate, .rows = g_ptr_array_new_with_free_func(row_free),
-                                      .notes = g_ptr_array_new_with_free_func(g_free)};
+    *comparison =
+        (struct comparison){old, new, .gate = gate, .rows = g_ptr_array_new_with_free_func(row_free),
+                            .notes = g_ptr_array_new_with_free_func(g_free)};
     note_contexts(comparison);
     if (gate.counts && addresses_vary(comparison))
         comparison_note(
             comparison,
             "probes and classes_visited are not gated, as a run could not turn address randomization off.");
 
-    g_autoptr(GPtrArray) measured = g_ptr_array_new();
-    for (size_t index = 0; index < new->cases->len; index++) {
-        const struct result_case *entry = result_case_at(new, index);
-        struct row *row = add_row(comparison, result_find(old, case_identity(entry)), entry);
-        if (row->verdict == VERDICT_INCONCLUSIVE) {
-            compare_counts(comparison, row);
-            g_ptr_array_add(measured, row);
-        }
-    }
-    for (size_t index = 0; index < old->cases->len; index++)
-        if (!result_find(new, case_identity(result_case_at(old, index))))
-            add_row(comparison, result_case_at(old, index), NULL);
-    judge_samples(comparison, measured);
+    return comparison;
+}
 
+static bool has_lost_simulation(const struct comparison *comparison, const struct row *row)
+{
+    return comparison->gate.counts && !comparison->gate.allows_missing && row_is_measured(row) &&
+           json_object_get(row->old->counts, simulated_counts[0]) &&
+           !json_object_get(row->new->counts, simulated_counts[0]);
+}
+
+void comparison_finish(struct comparison *comparison)
+{
+    struct gate gate = comparison->gate;
+    size_t unsimulated = 0, uncounted = 0;
     for (size_t index = 0; index < comparison->rows->len; index++) {
         struct row *row = comparison->rows->pdata[index];
-        bool gated = gate.times || strcmp(row_case(row)->unit, "bytes") == 0;
-        row->regression |= row->verdict == VERDICT_NEWLY_FAILING || (row->verdict == VERDICT_SLOWER && gated);
+        if (row_is_measured(row))
+            compare_counts(comparison, row);
+        bool by_verdict = gate_takes_verdict(gate, row),
+             is_unsimulated = has_lost_simulation(comparison, row);
+        row->regression |= row->verdict == VERDICT_NEWLY_FAILING ||
+                           (row->verdict == VERDICT_SLOWER && by_verdict) ||
+                           (row->verdict == VERDICT_MISSING && !gate.allows_missing) || is_unsimulated;
+        unsimulated += is_unsimulated;
+        uncounted += !by_verdict && !row->has_gated_count;
+        comparison->undecided +=
+            !row->regression && (by_verdict ? row->verdict == VERDICT_INCONCLUSIVE : !row->has_gated_count);
         comparison->regressions += row->regression;
         comparison->matched += row->verdict < VERDICT_CHANGED;
         comparison->totals[row->verdict]++;
     }
+    if (comparison->totals[VERDICT_MISSING] > 0 && !gate.allows_missing)
+        comparison_note(comparison,
+                        "Missing cases fail the gate. Narrow it, as with --metric, or give --allow-missing.");
+    if (unsimulated > 0)
+        comparison_note(comparison,
+                        "Cases that lost their simulated counts fail the gate: %zu. Measure them with "
+                        "--simulate, or give --allow-missing.",
+                        unsimulated);
+    if (uncounted > 0)
+        comparison_note(comparison,
+                        "Some times have no counts to gate. A real runtime has them only with --simulate.");
     g_ptr_array_sort(comparison->rows, compare_rows);
-    return comparison;
 }
 
 void comparison_free(struct comparison *comparison)

@@ -1,0 +1,1 @@
+add_bench_folder(USES comparison runner)
