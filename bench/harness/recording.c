@@ -1,8 +1,11 @@
 #include "harness/recording.h"
 
+#include "workload/site_graph.h"
+
 enum {
     THINNED_SENDS = 65536, // at least, for a contender with no cache
-    THINNED_RUN = 16
+    THINNED_RUN = 16,
+    NUMBERS_PER_PAGE = 1024
 };
 
 static void rename_overrides(struct scenario *scenario, const struct resolver *resolver,
@@ -50,7 +53,9 @@ static void add_legs(struct scenario *scenario, const uint64_t *places)
     const uint32_t *order = (const uint32_t *)(const void *)scenario->order->data;
     uint32_t images = scenario->workload->image_count;
     struct leg leg = {.image_end = scenario->launch_images};
-    for (; leg.send_end < scenario->order->len; leg.send_end++) {
+    for (size_t count = scenario->order->len; leg.send_end < count; leg.send_end++) {
+        size_t arrival = leg.image_end < images ? MIN(places[leg.image_end], count - 1) : count - 1;
+        leg.send_end = find_number(order, leg.send_end, arrival, leg.question_end);
         uint32_t needed = leg.image_end;
         while (needed < images && places[needed] <= leg.send_end)
             needed++;
@@ -82,8 +87,7 @@ struct scenario *recording_scenario_new(const struct job *job)
     if (!contender_can(job->contender, CAN_OVERRIDE))
         remove_late_overrides(scenario);
     trace_finish(scenario);
-    g_array_append_vals(scenario->order, job->workload->sends, (guint)job->workload->send_count);
-    scenario->sites = job->workload->sites;
+    scenario_send_whole_trace(scenario, job->workload);
     if (!contender_can(job->contender, CAN_LOAD)) // a limit has its final answers from the first
         memset(places, 0, draft->image_count * sizeof *places);
     add_legs(scenario, places);
@@ -99,22 +103,23 @@ struct replay {
 // With no cache, a send costs the same whatever came before it, so a sample can stand for them all.
 static double thin_out(struct scenario *scenario)
 {
-    uint32_t *order = (uint32_t *)(void *)scenario->order->data;
     size_t all = scenario->order->len, period = all / THINNED_SENDS * THINNED_RUN, send = 0;
-    guint kept = 0;
-    uint32_t *sites = scenario->own_sites = g_new(uint32_t, all);
+    if (period == 0)
+        return 1;
+    GArray *order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    uint32_t *sites = g_new(uint32_t, (all / period + 1) * THINNED_RUN);
     for (guint index = 0; index < scenario->legs->len; index++) {
         struct leg *leg = &g_array_index(scenario->legs, struct leg, index);
-        for (; send < leg->send_end; send++)
-            if (period == 0 || send % period < THINNED_RUN) {
-                sites[kept] = scenario->sites[send];
-                order[kept++] = order[send];
-            }
-        leg->send_end = kept;
+        while (send < leg->send_end) {
+            sites[order->len] = scenario->sites[send];
+            g_array_append_val(order, g_array_index(scenario->order, uint32_t, send));
+            send += send % period == THINNED_RUN - 1 ? period - THINNED_RUN + 1 : 1;
+        }
+        leg->send_end = order->len;
     }
-    g_array_set_size(scenario->order, kept);
-    scenario->sites = sites;
-    return (double)all / kept;
+    scenario->order = order;
+    scenario->sites = scenario->own_sites = sites;
+    return (double)all / order->len;
 }
 
 // A first send also realizes its class, which must not be scaled up with the sample.
@@ -125,9 +130,19 @@ static void ask_new_questions(struct trial *trial)
                        trial->answers + first);
 }
 
+// A fresh process has yet to map the workload's pages, which no timed send should pay for.
+static void touch_pages(const volatile uint32_t *numbers, size_t count)
+{
+    for (size_t index = 0; index < count; index += NUMBERS_PER_PAGE)
+        (void)numbers[index];
+}
+
 static void prepare_recording(struct trial *trial)
 {
     trial_use_sender(trial, ((const struct replay *)trial->context)->sender);
+    touch_pages((const uint32_t *)(const void *)trial->scenario->order->data, trial->scenario->order->len);
+    if (trial->sender)
+        touch_pages(trial->scenario->sites, trial->scenario->order->len);
 }
 
 // Between the timed steps, the harness copies receivers and selectors into its table of calls.

@@ -25,7 +25,8 @@ void scenario_free(struct scenario *scenario)
     g_clear_pointer(&scenario->draft, workload_free);
     bodies_free(scenario->bodies);
     g_array_unref(scenario->questions);
-    g_array_unref(scenario->order);
+    if (scenario->order != &scenario->whole_trace)
+        g_array_unref(scenario->order);
     g_free(scenario->own_sites);
     g_array_unref(scenario->legs);
     g_rand_free(scenario->random);
@@ -126,6 +127,14 @@ void scenario_send(struct scenario *scenario, size_t question)
     g_array_append_val(scenario->order, index);
 }
 
+void scenario_send_whole_trace(struct scenario *scenario, const struct workload *workload)
+{
+    g_array_unref(scenario->order);
+    scenario->whole_trace = (GArray){(char *)workload->sends, (guint)workload->send_count};
+    scenario->order = &scenario->whole_trace;
+    scenario->sites = workload->sites;
+}
+
 // What is asked, and 60% of the other methods, as in recorded programs. They are shuffled, because a selector
 // is the address of its first copy, and lists would otherwise arrive already sorted.
 static void add_references(struct scenario *scenario)
@@ -204,11 +213,14 @@ db_imp scenario_answer(const struct scenario *scenario, size_t question, enum ph
 
 uintptr_t scenario_sum(const struct scenario *scenario, size_t first, size_t count, enum sum_kind kind)
 {
+    g_autofree uintptr_t *summands = g_new0(uintptr_t, scenario->questions->len); // 0 until needed
     uintptr_t sum = 0;
-    for (size_t index = first; index < first + count; index++) {
-        const struct question *question =
-            scenario_question(scenario, g_array_index(scenario->order, uint32_t, index));
-        sum += scenario_summand(scenario, question->answers[BEFORE_CHANGES], kind);
+    for (size_t send = first; send < first + count; send++) {
+        uint32_t index = g_array_index(scenario->order, uint32_t, send);
+        if (!summands[index])
+            summands[index] =
+                scenario_summand(scenario, scenario_question(scenario, index)->answers[BEFORE_CHANGES], kind);
+        sum += summands[index];
     }
     return sum;
 }

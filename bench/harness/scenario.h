@@ -41,9 +41,10 @@ struct scenario {
     GArray *questions;
     uint32_t late_questions; // so many, at the end, can be asked only after the changes
     GArray *order;           // of uint32_t: indexes in `questions`
-    const uint32_t *sites;   // for each send of the order, if it is to come from its call site
-    uint32_t *own_sites;     // the same, unless they are the workload's
-    GArray *legs;            // of struct leg, if images arrive between the sends
+    GArray whole_trace;    // a read-only view of a workload's sends, which can stand as `order` with no copy
+    const uint32_t *sites; // for each send of the order, if it is to come from its call site
+    uint32_t *own_sites;   // the same, unless they are the workload's
+    GArray *legs;          // of struct leg, if images arrive between the sends
     GRand *random;
     uint32_t names_made;
     uint32_t override_count; // that made-up categories bring
@@ -81,6 +82,9 @@ uint32_t scenario_add_family(struct scenario *scenario, size_t subclasses, size_
 
 // Appends a question to the order.
 void scenario_send(struct scenario *scenario, size_t question);
+
+// Makes the order every send of a trace, with its sites. It cannot then be changed.
+void scenario_send_whole_trace(struct scenario *scenario, const struct workload *workload);
 
 // Links the classes of the draft so far, which can still be added to.
 void scenario_link(struct scenario *scenario);

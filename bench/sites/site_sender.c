@@ -10,8 +10,7 @@ enum {
     COUNTED_SENDS = 1 << 19, // to find the sites' successors
     NEIGHBOURS = 64,         // sites that a layout keeps together, as one source file would
     GAP_LIMIT = 16,
-    FIRST_GAP_LIMIT = 4096,
-    SENDS_PER_PAGE = 1024
+    FIRST_GAP_LIMIT = 4096
 };
 
 _Static_assert(sizeof(struct call) == 16 && offsetof(struct call, selector) == 8, "as site code reads it");
@@ -63,9 +62,6 @@ static void open_trial(struct trial *trial)
                    self->graph->site_count, g_strerror(errno));
     self->bound_sites = 0;
     self->earlier_misses = 0;
-    // A fresh process has yet to map the workload's pages, which no timed send should pay for.
-    for (size_t send = 0; send < trial->scenario->order->len; send += SENDS_PER_PAGE)
-        (void)*(const volatile uint32_t *)&trial->scenario->sites[send];
 }
 
 // Sites and messages are both numbered by first use, so those whose selectors are known include all in use.

@@ -1,6 +1,7 @@
 #include "workload/site_graph.h"
 
 #include <stdlib.h>
+#include <wchar.h>
 
 enum {
     COUNTED_RUN = 256,
@@ -77,15 +78,24 @@ static void find_successors(struct site_graph *graph, size_t most_counted)
     g_hash_table_unref(edges.indexes);
 }
 
+// The C library searches many wide characters at a time.
+size_t find_number(const uint32_t *numbers, size_t first, size_t end, uint32_t wanted)
+{
+    _Static_assert(sizeof(wchar_t) == sizeof *numbers, "a number is a wide character");
+    const wchar_t *all = (const wchar_t *)numbers;
+    const wchar_t *found = first < end ? wmemchr(all + first, (wchar_t)wanted, end - first) : NULL;
+    return found ? (size_t)(found - all) : MAX(first, end);
+}
+
 struct site_graph *site_graph_new(const struct workload *workload, size_t most_counted)
 {
     struct site_graph *graph = g_new(struct site_graph, 1);
     *graph = (struct site_graph){.sites = g_new0(struct site, workload->site_count),
                                  .site_count = workload->site_count,
                                  .stream = {workload->sites, workload->sends, workload->send_count}};
-    for (uint32_t site = 0, send = 0; site < graph->site_count; site++) {
-        while (workload_site(workload, send) != site)
-            send++;
+    size_t send = 0;
+    for (uint32_t site = 0; site < graph->site_count; site++) {
+        send = find_number(workload->sites, send, workload->send_count, site);
         graph->sites[site].selector = workload->messages[workload->sends[send]].selector;
         graph->sites[site].first_message = workload->sends[send];
     }

@@ -23,6 +23,10 @@ void site_graph_free(struct site_graph *graph);
 typedef struct site_graph SiteGraph;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SiteGraph, site_graph_free)
 
+// The index of the first `wanted` from `first` on, or `end` if none comes before that. Sites and messages are
+// numbered in order of first use, so this finds where each is first used.
+size_t find_number(const uint32_t *numbers, size_t first, size_t end, uint32_t wanted);
+
 // A class and its instances count as two classes. A site's first send has no class before it to match.
 struct site_polymorphism {
     uint64_t sites_for_90_percent; // the fewest that make 90% of the sends
