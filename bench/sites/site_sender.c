@@ -7,7 +7,7 @@
 #include <errno.h>
 
 enum {
-    COUNTED_SENDS = 1 << 19, // to find the sites' successors
+    COUNTED_SENDS = 1 << 18, // to find the sites' successors
     NEIGHBOURS = 64,         // sites that a layout keeps together, as one source file would
     GAP_LIMIT = 16,
     FIRST_GAP_LIMIT = 4096
@@ -18,7 +18,7 @@ _Static_assert(sizeof(struct call) == 16 && offsetof(struct call, selector) == 8
 struct site_sender {
     struct custom_sender sender;
     enum form form;
-    struct site_graph *graph;
+    const struct site_graph *graph;
 
     // Of the present trial.
     struct site_code *code;
@@ -117,19 +117,22 @@ static void close_trial(struct trial *trial)
     g_clear_pointer(&own(trial)->code, site_code_free);
 }
 
+// A worker has one workload, so its cases share the graph.
+static const struct site_graph *graph_of(const struct workload *workload)
+{
+    static struct site_graph *graph;
+    if (!graph)
+        graph = site_graph_new(workload, COUNTED_SENDS);
+    g_assert(graph->stream.sites == workload->sites);
+    return graph;
+}
+
 struct custom_sender *site_sender_new(const struct job *job, enum form form)
 {
     form = is_known_imp(job->contender) ? FORM_KNOWN : form;
     struct site_sender *self = g_new(struct site_sender, 1);
     *self = (struct site_sender){.sender = {form_has_cache(form), open_trial, send, close_trial},
                                  .form = form,
-                                 .graph = site_graph_new(job->workload, COUNTED_SENDS)};
+                                 .graph = graph_of(job->workload)};
     return &self->sender;
-}
-
-void site_sender_free(struct custom_sender *sender)
-{
-    if (sender)
-        site_graph_free(((struct site_sender *)sender)->graph);
-    g_free(sender);
 }

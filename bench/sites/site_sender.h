@@ -5,11 +5,8 @@
 #include "sites/code.h"
 
 // The scenario that it plays must have `sites`, and the trace's messages as its first questions. `known-imp`
-// has only its own form, whichever is asked for.
+// has only its own form, whichever is asked for. Free it with g_free().
 struct custom_sender *site_sender_new(const struct job *job, enum form form);
-void site_sender_free(struct custom_sender *sender);
-typedef struct custom_sender SiteSender;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SiteSender, site_sender_free)
 
 // Leaves the site caches as the whole trace would, for exact counts of bytes.
 void site_sender_run_trace(struct trial *trial);

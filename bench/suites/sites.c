@@ -5,7 +5,7 @@
 #include "suites/suites.h"
 
 enum {
-    WINDOWS = 128,
+    WINDOWS = 64,
     WINDOW_SENDS = 8192,
     UNCACHED_WINDOW_SENDS = 128,
     CHURN_SENDS = 1000000
@@ -50,7 +50,7 @@ static void prepare_sites(struct trial *trial)
 {
     trial_launch_warm(trial);
     trial_use_sender(trial, ((const struct play *)trial->context)->sender);
-    if (trial->counting)
+    if (trial->counting && trial->sender->caches)
         site_sender_run_trace(trial);
     trial_send(trial);
     trial_check_sends(trial);
@@ -71,7 +71,7 @@ static void send_and_check(struct trial *trial)
 
 static void measure_send(struct job *job)
 {
-    g_autoptr(SiteSender) sender = site_sender_new(job, form_of(job->params));
+    g_autofree struct custom_sender *sender = site_sender_new(job, form_of(job->params));
     g_autoptr(Scenario) scenario = trace_scenario_new(job);
     bool caches = sender->caches || contender_can(job->contender, CAN_CACHE);
     trace_sample_with_sites(scenario, job->workload, job->workload->send_count, WINDOWS,
@@ -88,7 +88,7 @@ static void measure_send(struct job *job)
 
 static void measure_whole_run(struct job *job)
 {
-    g_autoptr(SiteSender) sender = site_sender_new(job, form_of(job->params));
+    g_autofree struct custom_sender *sender = site_sender_new(job, form_of(job->params));
     recording_time_through(job, sender);
 }
 
@@ -103,7 +103,7 @@ static void run_churn(struct trial *trial)
 static void measure_churn(struct job *job)
 {
     size_t length = axis_number(&interval, job->params), intervals = CHURN_SENDS / length;
-    g_autoptr(SiteSender) sender = site_sender_new(job, form_of(job->params));
+    g_autofree struct custom_sender *sender = site_sender_new(job, form_of(job->params));
     g_autoptr(Scenario) scenario =
         churn_scenario_new(job, (struct churn){intervals, .overrides = 1, .host = HOST_ROOT});
     trace_sample_with_sites(scenario, job->workload, intervals * length, intervals, length);
@@ -122,23 +122,59 @@ static void measure_churn(struct job *job)
     reading_count(&job->reading, "overrides", scenario->override_count);
 }
 
+// `known-imp` is the same code in every form.
 static bool has_form(const struct candidate *candidate)
 {
     return !form_has_cache(form_of(candidate->params)) ||
            contender_can(candidate->contender, CAN_USE_LIBRARY) || is_known_imp(candidate->contender);
 }
 
-static bool is_shaped(const struct candidate *candidate)
+static bool wants_every_point(const struct candidate *candidate)
 {
-    return candidate->mode == MODE_FULL || candidate->contenders_named || candidate->metrics_named ||
+    return candidate->mode == MODE_FULL || candidate->contenders_named ||
            json_object_get(candidate->sweeps, form.name);
+}
+
+// A site cache seldom reaches the strategy, so one model can stand for the rest in those forms.
+static bool plays_every_form(const struct candidate *candidate)
+{
+    return candidate->contender->kind & (KIND_OURS | KIND_PLUGIN) ||
+           g_str_equal(candidate->contender->name, "objc4-951");
 }
 
 static bool wants_send_case(const struct candidate *candidate)
 {
-    return has_form(candidate) &&
-           (is_shaped(candidate) || (candidate->is_main_workload && is_at_centre(candidate, &form)) ||
-            candidate->contender->kind == KIND_OURS || is_known_imp(candidate->contender));
+    enum form chosen = form_of(candidate->params);
+    if (!has_form(candidate) || wants_every_point(candidate))
+        return has_form(candidate);
+    if (chosen == FORM_CALL)
+        return candidate->is_main_workload ||
+               candidate->contender->kind & (KIND_OURS | KIND_PLUGIN | KIND_MODEL) ||
+               is_known_imp(candidate->contender);
+    if (plays_every_form(candidate))
+        return candidate->is_main_workload || chosen == FORM_CACHED || chosen == FORM_HASHED;
+    enum form second = contender_can(candidate->contender, CAN_USE_LIBRARY) ? FORM_CACHED : FORM_STUB;
+    return chosen == second && candidate->is_main_workload && plays_variants(candidate) &&
+           !is_known_imp(candidate->contender);
+}
+
+static bool wants_whole_case(const struct candidate *candidate)
+{
+    enum form chosen = form_of(candidate->params);
+    enum contender_kind kind = candidate->contender->kind;
+    if (!has_form(candidate) || wants_every_point(candidate))
+        return has_form(candidate);
+    if (chosen == FORM_CALL)
+        return kind & (KIND_PLUGIN | KIND_MODEL) || (candidate->is_main_workload && is_featured(candidate));
+    return chosen == FORM_HASHED && plays_every_form(candidate) &&
+           (candidate->is_main_workload || kind != KIND_MODEL);
+}
+
+static bool wants_churn_case(const struct candidate *candidate)
+{
+    return wants_every_point(candidate) ||
+           (plays_every_form(candidate) && form_of(candidate->params) != FORM_STUB &&
+            form_of(candidate->params) != FORM_HASHED);
 }
 
 static const struct metric metrics[] = {
@@ -166,7 +202,7 @@ static const struct metric metrics[] = {
      .needs = CAN_ANSWER,
      .companion = &known_imp,
      .workloads = EVERY_WORKLOAD,
-     .is_wanted = wants_send_case,
+     .is_wanted = wants_whole_case,
      .group = "whole",
      .measure = measure_whole_run},
     {.name = "site_churn",
@@ -181,6 +217,7 @@ static const struct metric metrics[] = {
      .axes = {&form, &interval},
      .needs = CAN_USE_LIBRARY | CAN_CACHE,
      .workloads = FIRST_WORKLOAD,
+     .is_wanted = wants_churn_case,
      .group = "churn",
      .measure = measure_churn},
     {0}};

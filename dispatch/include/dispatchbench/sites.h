@@ -42,7 +42,8 @@ typedef struct db_versioned_site {
 // A db_site with several slots, of which the class's address picks one. It is for sites that see many
 // classes.
 #define DB_SITE_SLOT_BITS 3
-#define DB_SITE_HASH_FACTOR 0x9E3779B1U
+// The golden ratio for each pair of classes, which keeps neighbours in memory apart.
+#define DB_SITE_HASH_FACTOR (uint32_t)(0x9E3779B9 / (2 * sizeof(db_class)))
 typedef struct db_hashed_site {
     db_site_slot slots[1 << DB_SITE_SLOT_BITS];
     struct db_site_head head;
