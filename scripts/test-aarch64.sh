@@ -1,5 +1,6 @@
 #!/bin/sh
-# Cross-builds the library for AArch64 and runs its tests under qemu-user. For Debian; needs no root.
+# Cross-builds the library and the generator of call sites for AArch64, and runs their tests under qemu-user.
+# For Debian; needs no root.
 # The arm64 libraries are unpacked inside the build folder, so the machine's own packages stay as they are.
 set -eu
 source=$(cd "$(dirname "$0")/.." && pwd)

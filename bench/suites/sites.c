@@ -46,16 +46,35 @@ struct play {
     uintptr_t sum; // that the timed region should give
 };
 
-static void prepare_sites(struct trial *trial)
+static void launch_with_sites(struct trial *trial)
 {
     trial_launch_warm(trial);
     trial_use_sender(trial, ((const struct play *)trial->context)->sender);
+}
+
+// Bytes are counted as the whole trace leaves them.
+static void warm_sites(struct trial *trial)
+{
     if (trial->counting && trial->sender->caches)
         site_sender_run_trace(trial);
     trial_send(trial);
     trial_check_sends(trial);
     site_sender_start_counting(trial);
     trial->sum = 0;
+}
+
+// When timing, the timer's own untimed pass does the warming.
+static void prepare_send(struct trial *trial)
+{
+    launch_with_sites(trial);
+    if (trial->counting)
+        warm_sites(trial);
+}
+
+static void prepare_churn(struct trial *trial)
+{
+    launch_with_sites(trial);
+    warm_sites(trial);
 }
 
 static void check_play(struct trial *trial)
@@ -69,6 +88,8 @@ static void send_and_check(struct trial *trial)
     check_play(trial);
 }
 
+// Everyone makes exactly one pass before the timed one. With more, the processor would learn the sample's
+// branches by heart, and best for whoever is fast enough to fit in the most passes.
 static void measure_send(struct job *job)
 {
     g_autofree struct custom_sender *sender = site_sender_new(job, form_of(job->params));
@@ -80,10 +101,9 @@ static void measure_send(struct job *job)
              (struct timing){.context = &(struct play){sender, scenario_sum(scenario, 0, scenario->order->len,
                                                                             SUM_OF_RESULTS)},
                              .repetition = REPEAT_AS_IT_IS,
-                             .prepare = prepare_sites,
+                             .prepare = prepare_send,
                              .region = send_and_check,
-                             .operations = scenario->order->len,
-                             .seconds = 0.004});
+                             .operations = scenario->order->len});
 }
 
 static void measure_whole_run(struct job *job)
@@ -100,6 +120,12 @@ static void run_churn(struct trial *trial)
     }
 }
 
+static void check_churn(struct trial *trial)
+{
+    trial_check_after(trial);
+    check_play(trial);
+}
+
 static void measure_churn(struct job *job)
 {
     size_t length = axis_number(&interval, job->params), intervals = CHURN_SENDS / length;
@@ -114,67 +140,88 @@ static void measure_churn(struct job *job)
     job_time(job, scenario,
              (struct timing){.context = &(struct play){sender, trace_sum_of_legs(scenario, SUM_OF_RESULTS)},
                              .repetition = REPEAT_FORKED,
-                             .prepare = prepare_sites,
+                             .prepare = prepare_churn,
                              .region = run_churn,
-                             .check = check_play,
+                             .check = check_churn,
                              .operations = scenario->order->len});
     reading_count(&job->reading, "changes", intervals);
     reading_count(&job->reading, "overrides", scenario->override_count);
 }
 
-// `known-imp` is the same code in every form.
-static bool has_form(const struct candidate *candidate)
-{
-    return !form_has_cache(form_of(candidate->params)) ||
-           contender_can(candidate->contender, CAN_USE_LIBRARY) || is_known_imp(candidate->contender);
-}
-
-static bool wants_every_point(const struct candidate *candidate)
-{
-    return candidate->mode == MODE_FULL || candidate->contenders_named ||
-           json_object_get(candidate->sweeps, form.name);
-}
+// A set of forms has a bit for each.
+enum {
+    CALL = 1 << FORM_CALL,
+    STUB = 1 << FORM_STUB,
+    CACHED = 1 << FORM_CACHED,
+    VERSIONED = 1 << FORM_VERSIONED,
+    HASHED = 1 << FORM_HASHED,
+    EVERY_FORM = CALL | STUB | CACHED | VERSIONED | HASHED
+};
 
 // A site cache seldom reaches the strategy, so one model can stand for the rest in those forms.
-static bool plays_every_form(const struct candidate *candidate)
+enum role {
+    SUBJECT, // `tuned` and plug-ins
+    MAIN_MODEL,
+    OTHER_MODEL,
+    BASELINE,
+    KNOWN_IMP,
+    OUTSIDER, // real runtimes and `floor`
+    ROLES
+};
+
+static enum role role_of(const struct contender *contender)
 {
-    return candidate->contender->kind & (KIND_OURS | KIND_PLUGIN) ||
-           g_str_equal(candidate->contender->name, "objc4-951");
+    if (contender->kind == KIND_MODEL)
+        return g_str_equal(contender->name, "objc4-951") ? MAIN_MODEL : OTHER_MODEL;
+    if (contender_can(contender, CAN_USE_LIBRARY))
+        return contender->kind == KIND_BASELINE ? BASELINE : SUBJECT;
+    return is_known_imp(contender) ? KNOWN_IMP : OUTSIDER;
+}
+
+// The forms that a role plays in a run that the user has not shaped.
+struct forms {
+    unsigned quick, on_main_workload, on_the_others;
+};
+
+static bool plays(const struct candidate *candidate, const struct forms by_role[ROLES])
+{
+    enum role role = role_of(candidate->contender);
+    unsigned wanted = !candidate->is_main_workload    ? by_role[role].on_the_others
+                      : candidate->mode == MODE_QUICK ? by_role[role].quick
+                                                      : by_role[role].on_main_workload;
+    if (candidate->mode == MODE_FULL || candidate->contenders_named ||
+        json_object_get(candidate->sweeps, form.name))
+        wanted = role == OUTSIDER ? CALL | STUB : EVERY_FORM;
+    return wanted >> form_of(candidate->params) & 1;
 }
 
 static bool wants_send_case(const struct candidate *candidate)
 {
-    enum form chosen = form_of(candidate->params);
-    if (!has_form(candidate) || wants_every_point(candidate))
-        return has_form(candidate);
-    if (chosen == FORM_CALL)
-        return candidate->is_main_workload ||
-               candidate->contender->kind & (KIND_OURS | KIND_PLUGIN | KIND_MODEL) ||
-               is_known_imp(candidate->contender);
-    if (plays_every_form(candidate))
-        return candidate->is_main_workload || chosen == FORM_CACHED || chosen == FORM_HASHED;
-    enum form second = contender_can(candidate->contender, CAN_USE_LIBRARY) ? FORM_CACHED : FORM_STUB;
-    return chosen == second && candidate->is_main_workload && plays_variants(candidate) &&
-           !is_known_imp(candidate->contender);
+    static const struct forms by_role[ROLES] = {
+        [SUBJECT] = {EVERY_FORM, EVERY_FORM, EVERY_FORM},
+        [MAIN_MODEL] = {CALL | STUB | CACHED | HASHED, EVERY_FORM, CALL | CACHED | HASHED},
+        [OTHER_MODEL] = {CALL, CALL | CACHED, CALL},
+        [BASELINE] = {CALL, CALL | CACHED},
+        [KNOWN_IMP] = {CALL, CALL, CALL},
+        [OUTSIDER] = {CALL, CALL | STUB}};
+    return plays(candidate, by_role);
 }
 
 static bool wants_whole_case(const struct candidate *candidate)
 {
-    enum form chosen = form_of(candidate->params);
-    enum contender_kind kind = candidate->contender->kind;
-    if (!has_form(candidate) || wants_every_point(candidate))
-        return has_form(candidate);
-    if (chosen == FORM_CALL)
-        return kind & (KIND_PLUGIN | KIND_MODEL) || (candidate->is_main_workload && is_featured(candidate));
-    return chosen == FORM_HASHED && plays_every_form(candidate) &&
-           (candidate->is_main_workload || kind != KIND_MODEL);
+    static const struct forms by_role[ROLES] = {[SUBJECT] = {CALL | HASHED, CALL | HASHED, CALL | HASHED},
+                                                [MAIN_MODEL] = {CALL, CALL | HASHED, CALL},
+                                                [OTHER_MODEL] = {0, CALL},
+                                                [KNOWN_IMP] = {0, CALL},
+                                                [OUTSIDER] = {0, CALL}};
+    return plays(candidate, by_role);
 }
 
 static bool wants_churn_case(const struct candidate *candidate)
 {
-    return wants_every_point(candidate) ||
-           (plays_every_form(candidate) && form_of(candidate->params) != FORM_STUB &&
-            form_of(candidate->params) != FORM_HASHED);
+    static const struct forms by_role[ROLES] = {[SUBJECT] = {CACHED | VERSIONED, CALL | CACHED | VERSIONED},
+                                                [MAIN_MODEL] = {0, CALL | CACHED | VERSIONED}};
+    return plays(candidate, by_role);
 }
 
 static const struct metric metrics[] = {
@@ -211,7 +258,7 @@ static const struct metric metrics[] = {
      .quantity = "Time per send",
      .explanation =
          "Sends from their call sites while made-up categories keep arriving on the root class, each "
-         "overriding one selector in use. A global version makes every site look its method up again; "
+         "overriding one selector in use. A global version makes every cached answer be looked up again; "
          "the other site caches lose only that selector's answers.",
      .is_stress = true,
      .axes = {&form, &interval},

@@ -1,6 +1,7 @@
 add_cmocka_test(scenarios SOURCES test_scenarios.c LIBRARIES test-support)
 add_cmocka_test(apple-counts SOURCES test_apple_counts.c LIBRARIES test-support)
 add_cmocka_test(suites SOURCES test_suites.c ../run/runs.c LIBRARIES test-support)
+add_cmocka_test(sites-suite SOURCES test_sites_suite.c ../run/runs.c LIBRARIES test-support)
 
 foreach(fault careless tearing)
   add_library(${fault}-plugin MODULE ${fault}_plugin.c)
@@ -8,6 +9,7 @@ foreach(fault careless tearing)
   target_include_directories(${fault}-plugin PRIVATE ${PROJECT_BINARY_DIR}/include)
   add_dependencies(test-suites ${fault}-plugin)
 endforeach()
+add_dependencies(test-sites-suite careless-plugin)
 
 # A folder finds the headers of those below it, and no others.
 set(compile_in_harness ${CMAKE_C_COMPILER} -fsyntax-only -x c /dev/null

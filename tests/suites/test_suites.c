@@ -176,7 +176,8 @@ TEST(every_timed_send_is_checked)
     g_setenv("FAULT", "sends", TRUE);
     const char *log = scratch_file("retains.log", "- Thing Thing retain\n- Thing Thing run\n");
     const struct result *result =
-        RUN(1, "--plugin", beside_program("careless-plugin.so"), "--strategy=careless", "--trace", log,
+        RUN(1, "replay", "mutate", "threads", "--plugin", beside_program("careless-plugin.so"),
+            "--strategy=careless", "--trace", log,
             "--metric=warm_lookup,whole_run,warm_send,evicted_send,sends_alone,swizzle_and_sends,send,"
             "slowest_send");
     g_unsetenv("FAULT");
