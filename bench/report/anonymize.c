@@ -48,7 +48,8 @@ static struct result *new_part(const struct result *result, const char *label, c
     return part;
 }
 
-void result_split_anonymous(const struct result *result, const char *const *strategies, GPtrArray *parts)
+void result_split_anonymous(const struct result *result, const char *const *strategies, GPtrArray *parts,
+                            GPtrArray *hosts)
 {
     g_autoptr(GRegex) home = g_regex_new(
         "(/var|/usr)?/(home|Users)/[^/\\s\"'\\\\]+(( [\\w.]+){1,3}(?=/))?" // a name may hold spaces
@@ -67,9 +68,12 @@ void result_split_anonymous(const struct result *result, const char *const *stra
             part = new_part(result, entry->machine, home);
             g_hash_table_insert(by_label, (void *)entry->machine, part);
             g_ptr_array_add(parts, part);
+            g_ptr_array_add(hosts, entry->machine ? (char *)entry->machine : "");
         }
         copy_case(part, entry, home);
     }
-    if (g_hash_table_size(by_label) == 0)
+    if (g_hash_table_size(by_label) == 0) {
         g_ptr_array_add(parts, new_part(result, NULL, home));
+        g_ptr_array_add(hosts, "");
+    }
 }

@@ -2,7 +2,7 @@
 #include "report/topics.h"
 
 enum {
-    COMMIT_LETTERS = 10
+    COMMIT_LETTERS = 12
 };
 
 static const char *date_of(const struct machine *machine)
@@ -24,15 +24,15 @@ static bool is_same_hardware(const struct machine *first, const struct machine *
                json_integer_value(json_object_get(other, "cores"));
 }
 
-// The parts of one merged result are different hosts, however alike.
-static GPtrArray *find_history(const GPtrArray *histories, const GPtrArray *machines,
-                               const GPtrArray *sources, guint index)
+// Hosts with different labels are different machines, however alike.
+static GPtrArray *find_history(const GPtrArray *histories, const GPtrArray *machines, const GPtrArray *hosts,
+                               guint index)
 {
     FOR_EACH (GPtrArray, history, histories) {
         bool fits = is_same_hardware(history->pdata[0], machines->pdata[index]);
         for (guint other = 0; other < index; other++)
-            fits &= sources->pdata[other] != sources->pdata[index] ||
-                    ((struct machine *)machines->pdata[other])->history != history;
+            fits &= ((struct machine *)machines->pdata[other])->history != history ||
+                    same(hosts->pdata[other], hosts->pdata[index]);
         if (fits)
             return history;
     }
@@ -43,13 +43,11 @@ static const char *run_name(const struct machine *run, guint number)
 {
     const char *label = result_context_text(run->result, "label"),
                *commit = result_context_text(run->result, "commit");
-    if (*label || *commit) {
-        bool is_hash = strspn(commit, "0123456789abcdef") > COMMIT_LETTERS;
-        return *label    ? label
-               : is_hash ? pool_text(run->pool, "%.*s%s", COMMIT_LETTERS, commit,
-                                     commit + strspn(commit, "0123456789abcdef"))
-                         : commit;
-    }
+    size_t digits = strspn(commit, "0123456789abcdef");
+    if (*label || *commit)
+        return *label ? label
+                      : pool_text(run->pool, "%.*s%s", (int)MIN(digits, COMMIT_LETTERS), commit,
+                                  commit + digits);
     return *date_of(run) ? date_of(run) : pool_text(run->pool, "run %u", number);
 }
 
@@ -80,12 +78,12 @@ static void name_runs(GPtrArray *history, const char *machine_name)
     }
 }
 
-void machines_find_histories(const GPtrArray *machines, const GPtrArray *sources)
+void machines_find_histories(const GPtrArray *machines, const GPtrArray *hosts)
 {
     g_autoptr(GPtrArray) histories = g_ptr_array_new();
     for (guint index = 0; index < machines->len; index++) {
         struct machine *machine = machines->pdata[index];
-        machine->history = find_history(histories, machines, sources, index);
+        machine->history = find_history(histories, machines, hosts, index);
         if (!machine->history)
             g_ptr_array_add(histories, machine->history = pool_list(machine->pool));
         g_ptr_array_add(machine->history, machine);

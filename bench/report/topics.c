@@ -116,7 +116,7 @@ static struct topic *topic_new(const struct machine *machine, const struct resul
                      *text_at(words, "quantity") ? text_at(words, "quantity") : title,
                      text_at(words, "explanation"), json_is_true(json_object_get(words, "stress")),
                      json_object_get(words, "axes"), pool_list(pool), pool_json(pool, json_object()),
-                     pool_json(pool, json_object()), pool_json(pool, json_object()));
+                     pool_json(pool, json_object()), pool_json(pool, json_object()), measured->metric);
 }
 
 static struct entry *entry_new(const struct topic *topic, const struct result_case *measured)
@@ -205,21 +205,25 @@ static json_t *choose_centre(const struct topic *topic, const char *name, json_t
     const json_t *centres = json_object_get(topic->machine->result->context, "centres");
     const json_t *stated = json_object_get(json_object_get(centres, topic->suite), name);
     const json_t *usual = json_object_get(json_object_get(topic->axis_words, name), "default");
+    const json_t *wishes[] = {stated, usual};
     json_t *centre = NULL, *value;
-    size_t best = 0, index;
-    bool is_lacked = false;
-    json_array_foreach (values, index, value) {
-        size_t score = json_equal(value, stated) ? SIZE_MAX / 2 : json_equal(value, usual) ? SIZE_MAX / 4 : 0;
-        FOR_EACH (struct entry, entry, topic->entries) {
-            score += json_equal(json_object_get(entry->point, name), value) ? 1U : 0;
-            is_lacked |= !json_object_get(entry->point, name) && entry->kind != KIND_LIMIT;
-        }
-        if (score > best) {
-            best = score;
-            centre = value;
-        }
+    size_t most = 0, index;
+    for (size_t wish = 0; wish < G_N_ELEMENTS(wishes); wish++)
+        json_array_foreach (values, index, value)
+            if (json_equal(value, wishes[wish]))
+                return value;
+    g_autoptr(json_t) counts = json_object();
+    FOR_EACH (struct entry, entry, topic->entries) {
+        value = json_object_get(entry->point, name);
+        if (!value && entry->kind != KIND_LIMIT)
+            return NULL;
+        g_autofree char *text = value ? param_text(value) : NULL;
+        size_t count = text ? (size_t)json_integer_value(json_object_get(counts, text)) + 1 : 0;
+        json_object_set_new(counts, text, json_integer((json_int_t)count));
+        centre = count > most ? value : centre;
+        most = MAX(most, count);
     }
-    return is_lacked && best <= topic->entries->len ? NULL : centre;
+    return centre;
 }
 
 static void topic_place_entries(struct topic *topic)
@@ -263,6 +267,10 @@ static void machine_arrange(struct machine *machine)
     FOR_EACH (struct topic, topic, machine->topics) {
         g_ptr_array_sort_with_data(topic->entries, compare_by_order, orders);
         topic_place_entries(topic);
+        FOR_EACH (struct topic, other, machine->topics)
+            if (same(other->name, topic->name) && !same(other->suite, topic->suite) &&
+                json_object_size(other->places) > 0)
+                topic->name = pool_join(machine->pool, topic->suite, " ", topic->metric);
     }
 }
 
@@ -286,7 +294,7 @@ GPtrArray *machines_new(struct pool *pool, const struct result *const *results, 
 {
     for (size_t index = 0; index < count && !choices.baseline; index++)
         choices.baseline = json_string_value(json_object_get(results[index]->context, "baseline"));
-    GPtrArray *kept = pool_list(pool), *parts = pool_list(pool), *sources = pool_list(pool);
+    GPtrArray *kept = pool_list(pool), *parts = pool_list(pool), *hosts = pool_list(pool);
     for (const char *const *name = choices.strategies; name && *name; name++)
         g_ptr_array_add(kept, (char *)*name);
     if (choices.baseline) { // "evicting BITS=8" is a build of the strategy "evicting"
@@ -294,12 +302,9 @@ GPtrArray *machines_new(struct pool *pool, const struct result *const *results, 
         g_ptr_array_add(kept, pool_keep(pool, g_strndup(choices.baseline, strcspn(choices.baseline, " "))));
     }
     g_ptr_array_add(kept, NULL);
-    for (size_t index = 0; index < count; index++) {
+    for (size_t index = 0; index < count; index++)
         result_split_anonymous(results[index], choices.strategies ? (const char *const *)kept->pdata : NULL,
-                               parts);
-        while (sources->len < parts->len)
-            g_ptr_array_add(sources, (void *)results[index]);
-    }
+                               parts, hosts);
     GPtrArray *machines = g_ptr_array_new_with_free_func(machine_clear);
     FOR_EACH (struct result, part, parts) {
         struct machine *machine =
@@ -311,6 +316,6 @@ GPtrArray *machines_new(struct pool *pool, const struct result *const *results, 
         }
         g_ptr_array_add(machines, machine);
     }
-    machines_find_histories(machines, sources);
+    machines_find_histories(machines, hosts);
     return machines;
 }

@@ -31,9 +31,10 @@ struct topic {
     bool is_stress;
     json_t *axis_words; // by axis, as in the context; may be NULL
     GPtrArray *entries;
-    json_t *values; // by axis, those that were measured
-    json_t *centre; // where each axis and the allocator rest while another varies
-    json_t *places; // indexes of entries, by their points
+    json_t *values;   // by axis, those that were measured
+    json_t *centre;   // where each axis and the allocator rest while another varies
+    json_t *places;   // indexes of entries, by their points
+    const char *name; // the metric's, after the suite's if an earlier suite has one like it
 };
 
 // One case.
@@ -52,9 +53,9 @@ struct entry {
 GPtrArray *machines_new(struct pool *pool, const struct result *const *results, size_t count,
                         struct report_choices choices);
 
-// history.c: tells runs on one machine from runs on several, and names them. `sources` has, for each machine,
-// the result that it came from.
-void machines_find_histories(const GPtrArray *machines, const GPtrArray *sources);
+// history.c: tells runs on one machine from runs on several, and names them. `hosts` has each machine's label
+// in a merged result, or "".
+void machines_find_histories(const GPtrArray *machines, const GPtrArray *hosts);
 
 // NULL if there is none.
 const struct topic *machine_topic(const struct machine *machine, const char *suite, const char *metric);

@@ -14,7 +14,7 @@ static size_t occurrences(const char *text, const char *part)
 TEST(the_verdict_names_the_winner_and_calls_noise_noise)
 {
     const char *text = markdown_of(sample_result());
-    assert_contains(text, "tuned is its authors' own design");
+    assert_contains(text, "tuned is the authors' own design");
     assert_contains(text,
                     "- Time to start (start): tuned is best at 1.00 ms, and merged is next at 2.00 ms.\n"
                     "- tuned takes 0.333x the time of objc4-951, the best objc4 model or real runtime.\n"
@@ -256,6 +256,62 @@ TEST(an_allocators_effect_is_never_averaged_over_settings)
                           "jemalloc | system | 0.500x |");
 }
 
+TEST(a_gain_at_call_sites_is_split_between_the_form_and_the_table)
+{
+    static const struct {
+        const char *contender, *params;
+        double time;
+    } cases[] = {{"known-imp", "{'form': 'call'}", 2},
+                 {"objc4-951", "{'form': 'call'}", 12},
+                 {"objc4-951", "{'form': 'cached'}", 6},
+                 {"tuned", "{'form': 'call'}", 10},
+                 {"tuned", "{'form': 'cached'}", 4}};
+    struct result *result = result_new();
+    add_context(result, "{'workloads': {'editor': {'sends': 1000, 'sites': 1200, 'sites_for_90_percent': 30, "
+                        "'one_class_sends': 520,"
+                        "'same_as_last_sends': 881, 'among_last_two_sends': 972, 'made_up_sites': true}}}");
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
+        json_object_update_new(add_case(result, "sites", "site_send", "editor", cases[index].contender,
+                                        cases[index].params, cases[index].time)
+                                   ->counts,
+                               json_pack("{sisi}", "code_bytes", 1024, "site_bytes",
+                                         strstr(cases[index].params, "cached") ? 3072 : 0));
+    const char *text = markdown_of(result);
+    assert_contains(text, "the overhead is 10.0 ns for objc4-951 by a direct call, and least, 2.00 ns, for "
+                          "tuned caching the last class. "
+                          "Changing only the form gives 4.00 ns, 75% of the gain. Changing only the table "
+                          "gives 8.00 ns, 25% of the gain.");
+    assert_contains(text, "| editor (made-up sites) | 1,200 | 30 | 52.0% | 88.1% | 97.2% |");
+    assert_contains(text, "| tuned | 8.00 ns (1.00 KiB) | 2.00 ns (4.00 KiB) |");
+    assert_contains(output_text("text", "plots/sites-site-send-editor-overhead.svg"),
+                    "<title>tuned, cached, 4.00 KiB&#10;2.00 ns<");
+}
+
+TEST(a_result_of_the_first_release_gives_a_whole_report)
+{
+    make_report(SOURCE_FOLDER "/tests/report/release-0.1.0.json.gz", "release", "md,svg");
+    const char *text = output_text("release", "report.md");
+    assert_contains(text, "tuned is best at 1.11 ms");
+    assert_contains(text, "![Uncached search against method lists]");
+    assert_contains(text, "![attachLists alone against categories and allocator]");
+    assert_contains(text, "![Cache flush against subclasses]");
+    assert_int_equal(occurrences(text, "### Suite: "), 7);
+    assert_int_equal(occurrences(text, "\n#### "), 1 + 26); // one finding's heading, and every metric's
+}
+
+TEST(hosts_with_the_same_hardware_are_still_different_machines)
+{
+    const char *paths[2], *const hosts[] = {"first", "second"};
+    for (size_t host = 0; host < G_N_ELEMENTS(hosts); host++) {
+        struct result *result = sample_result();
+        for (guint index = 0; index < result->cases->len; index++)
+            result_case_at(result, index)->machine = hosts[host];
+        paths[host] = save(result, hosts[host]);
+    }
+    DISPATCHBENCH("report", paths[0], paths[1], "--out", scratch_path("hosts"), "--format", "md");
+    assert_contains(output_text("hosts", "report.md"), "### machine 2");
+}
+
 TEST(simulated_counts_are_labelled)
 {
     struct result *result = sample_result();
@@ -372,7 +428,7 @@ TEST(runs_on_one_machine_are_a_history_in_order_of_date)
     assert_contains(text, "## Verdict\n\n### 2027-01-03\n");
     assert_contains(text, "![Uncached search over time]");
     assert_true(g_regex_match_simple(
-        "tuned, before&#10;1.00 ms.*tuned, 0123456789&#10;2.00 ms.*tuned, 2027-01-03&#10;3.00 ms",
+        "tuned, before&#10;1.00 ms.*tuned, 0123456789ab&#10;2.00 ms.*tuned, 2027-01-03&#10;3.00 ms",
         output_text("history", "plots/replay-start-over-time-to-2027-01-03.svg"), G_REGEX_DOTALL, 0));
 }
 
@@ -480,6 +536,9 @@ int main(void)
         cmocka_unit_test(binary_overtakes_linear_where_it_stays_ahead),
         cmocka_unit_test(each_category_is_costed_at_launch),
         cmocka_unit_test(an_allocators_effect_is_never_averaged_over_settings),
+        cmocka_unit_test(a_gain_at_call_sites_is_split_between_the_form_and_the_table),
+        cmocka_unit_test(a_result_of_the_first_release_gives_a_whole_report),
+        cmocka_unit_test(hosts_with_the_same_hardware_are_still_different_machines),
         cmocka_unit_test(simulated_counts_are_labelled),
         cmocka_unit_test(bytes_moved_are_plotted_per_category),
         cmocka_unit_test(a_failed_case_is_never_drawn_or_exported_as_a_time),

@@ -54,11 +54,21 @@ TEST(names_show_as_typed_in_markdown_and_pictures)
     }
 }
 
+TEST(the_pdf_is_one_document_with_the_verdict_tables_and_plots)
+{
+    make_report(save(sample_result(), "result.json"), "pages", "pdf");
+    const char *text = OUTPUT_OF("pdftotext", "-layout", scratch_path("pages/report.pdf"), "-");
+    assert_contains(text, "tuned is best at 1.00 ms");
+    assert_contains(text, "Uncached search against method lists");
+    assert_true(g_regex_match_simple("objc4-951 +3.00 ms 3.00x +4.01 ns", text, 0, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compare_py_sees_a_slowdown),
         cmocka_unit_test(names_show_as_typed_in_markdown_and_pictures),
+        cmocka_unit_test(the_pdf_is_one_document_with_the_verdict_tables_and_plots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -196,6 +196,7 @@ static void add_workload_table(struct document *document, const GPtrArray *machi
                                            {"sends", "Sends"},
                                            {"agreed", "Agreed"},
                                            {"differed", "Differed"},
+                                           {"forwarded", "Forwarded"},
                                            {"unanswered", "Unanswered"},
                                            {"unknown_class", "Unknown class"},
                                            {"skipped_lines", "Skipped lines"}};

@@ -12,14 +12,8 @@ struct plot *plot_new(const struct topic *topic, enum plot_kind kind, const char
                      .name = pool_text(pool, "%s %s %s %s", suite, topic->metric, name, machine->name),
                      .title = pool_join(pool, topic->title, " ", topic->is_stress ? "(stress)" : ""),
                      .subtitle = pool_join(pool, machine->name, ": ", subtitle), .note = "",
-                     .term = topic->metric, .x_label = "", .y_label = topic->quantity, .x_unit = "",
+                     .term = topic->name, .x_label = "", .y_label = topic->quantity, .x_unit = "",
                      .y_unit = topic->unit, .series = pool_list(pool));
-}
-
-static int compare_marks(const void *first, const void *second)
-{
-    double left = (*(struct mark *const *)first)->x, right = (*(struct mark *const *)second)->x;
-    return (left > right) - (left < right);
 }
 
 void plot_add_mark(struct pool *pool, struct plot *plot, struct series series, struct mark mark)
@@ -33,8 +27,10 @@ void plot_add_mark(struct pool *pool, struct plot *plot, struct series series, s
     }
     if (!mark.text)
         mark.text = isnan(mark.y.value) ? "failed" : describe_estimate(pool, mark.y, plot->y_unit);
-    g_ptr_array_add(found->marks, pool_keep(pool, g_memdup2(&mark, sizeof mark)));
-    g_ptr_array_sort(found->marks, compare_marks);
+    guint place = found->marks->len;
+    while (place > 0 && ((const struct mark *)found->marks->pdata[place - 1])->x > mark.x)
+        place--;
+    g_ptr_array_insert(found->marks, (int)place, pool_keep(pool, g_memdup2(&mark, sizeof mark)));
 }
 
 // The workload and the words of a setting, which tell the files of a metric's plots apart.
@@ -63,6 +59,8 @@ struct plot *ranking_plot(const struct ranking *ranking)
         bool has_parts = same(plot->y_unit, "bytes") && rewritten > 0 && ranking->workloads->len == 1;
         if (has_parts)
             plot->note = "The solid part of a bar is heap, and the hollow part is rewritten method lists.";
+        if (standing->kind == KIND_LIMIT)
+            plot->note = "Grey bars are limits, which do not compete.";
         plot_add_mark(
             pool, plot,
             (struct series){standing->contender, standing->contender, .contender = standing->contender},

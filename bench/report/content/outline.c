@@ -30,9 +30,7 @@ static void add_opening(struct document *document, const GPtrArray *machines)
                 g_ptr_array_add(document->contenders, POOL_COPY(document->pool, struct contender_choice,
                                                                 entry->contender, entry->kind == KIND_LIMIT));
                 if (entry->kind == KIND_OURS)
-                    ours = pool_text(document->pool,
-                                     " %s is its authors' own design, so read its figures with that in mind.",
-                                     entry->contender);
+                    ours = pool_text(document->pool, " %s is the authors' own design.", entry->contender);
             }
     g_ptr_array_sort(document->contenders, compare_choices);
     document->baseline = ((const struct machine *)machines->pdata[0])->baseline;
@@ -103,6 +101,12 @@ static void add_details(struct document *document, const GPtrArray *machines, co
         "was taken when it "
         "was recorded, on GCC's runtime and perhaps on another machine, so the shares are rough.");
     add_for_each(document, current, add_share);
+    document_add_fold(
+        document, "Call sites: the form or the table?",
+        "A send is made by the code at its call site, in one of several forms, and behind that by the "
+        "contender's table. "
+        "Its dispatch overhead is its site_send less that of known-imp, which looks nothing up.");
+    add_for_each(document, current, add_sites);
     document_add_fold(document, "Where tuned or a plug-in loses", "");
     add_for_each(document, current, add_loss_table);
     document_add_fold(document, "Allocators",
@@ -130,6 +134,7 @@ struct document *report_compose(struct pool *pool, const GPtrArray *machines, co
             g_ptr_array_add(current, machine);
     add_opening(document, machines);
     add_for_each(document, current, add_run_line);
+
     add_for_each(document, current, add_audit);
     document_add(document, BLOCK_SECTION, "Verdict");
     add_for_each(document, current, add_named_verdict);

@@ -46,6 +46,10 @@ void add_topic_plots(struct document *document, const struct topic *topic);
 void add_build_plots(struct document *document, const struct machine *machine);
 void add_history_plots(struct document *document, const GPtrArray *history, bool of_headline);
 
+// sites.c
+void add_site_gains(struct document *document, const struct machine *machine);
+void add_sites(struct document *document, const struct machine *machine);
+
 // audit.c
 void add_audit(struct document *document, const struct machine *machine);
 

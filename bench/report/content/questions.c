@@ -39,16 +39,18 @@ static const char *describe_growth(const GPtrArray *entries, const char *axis)
     const struct standing *rival =
         last->sample->topic->machine->baseline ? last->reference : ranking_best(last, KIND_RIVALS, NULL);
     const struct standing *told[] = {rival != best ? rival : NULL, best};
+    const struct standing *next = ranking_best(last, KIND_COMPETING, best);
+    const char *roles[] = {last->sample->topic->machine->baseline ? ", the baseline," : "",
+                           !next                                ? ""
+                           : standing_ratio(next, best).low > 1 ? ", the lowest at the far end,"
+                                                                : ", among the lowest at the far end,"};
     const char *text = "";
     for (size_t index = 0; index < G_N_ELEMENTS(told); index++) {
         const struct entry *ends[2];
         if (told[index] && find_ends(entries, told[index]->contender, ends))
             text = pool_join(pool, text, "; ",
                              pool_text(pool, "%s%s goes from %s at %s to %s at %s", told[index]->contender,
-                                       told[index] == best && ranking_best(last, KIND_COMPETING, best)
-                                           ? ", the lowest at the far end,"
-                                           : "",
-                                       describe_value(ends[0]), describe_place(ends[0], axis),
+                                       roles[index], describe_value(ends[0]), describe_place(ends[0], axis),
                                        describe_value(ends[1]), describe_place(ends[1], axis)));
     }
     return pool_join(pool, text, "", *text ? "." : "");

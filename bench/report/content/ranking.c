@@ -63,6 +63,15 @@ GPtrArray *rankings_of(const GPtrArray *entries, bool pooled)
     return groups;
 }
 
+const char *ranking_workloads(const struct ranking *ranking)
+{
+    const struct machine *machine = ranking->sample->topic->machine;
+    GPtrArray *names = pool_list(machine->pool);
+    FOR_EACH (char, workload, ranking->workloads)
+        list_add_once(names, describe_workload(machine, workload));
+    return describe_list(machine->pool, names);
+}
+
 const struct standing *ranking_find(const struct ranking *ranking, const char *contender)
 {
     const struct standing *standing = standing_of(ranking, contender);
@@ -158,8 +167,10 @@ struct table *rankings_table(struct pool *pool, const GPtrArray *rankings)
     FOR_EACH (struct ranking, ranking, rankings) {
         const struct entry *sample = ranking->sample;
         const char *setting = describe_setting(sample, WORKLOAD, NULL);
+        if (!same(ranking_workloads(ranking), ranking_workloads(rankings->pdata[0])))
+            setting = pool_join(pool, setting, ", ", pool_text(pool, "on %s", ranking_workloads(ranking)));
         table_add_cell(pool, table,
-                       (struct cell){sample->topic->metric,
+                       (struct cell){sample->topic->name,
                                      .detail = pool_join(pool, sample->topic->is_stress ? "stress" : "", ", ",
                                                          setting)});
     }

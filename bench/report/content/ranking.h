@@ -23,6 +23,9 @@ struct ranking *ranking_new(const GPtrArray *entries);
 // One ranking for each point among the entries. With `pooled`, each covers all of their workloads.
 GPtrArray *rankings_of(const GPtrArray *entries, bool pooled);
 
+// "textedit and app (made-up trace)".
+const char *ranking_workloads(const struct ranking *ranking);
+
 // NULL unless the contender has a value.
 const struct standing *ranking_find(const struct ranking *ranking, const char *contender);
 

@@ -100,6 +100,8 @@ char *report_summary(const struct result *result)
         guint before = document->blocks->len;
         add_verdict_lines(document, machine);
         bool has_verdict = document->blocks->len > before;
+        if (!has_verdict)
+            add_site_gains(document, machine);
         add_headline(document, headline_rankings(machine, false, false));
         add_headline(document, headline_rankings(machine, true, false));
         const struct table *others = other_metrics(machine);

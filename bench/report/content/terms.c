@@ -31,6 +31,8 @@ static const char *const general_terms[][2] = {
     {"differed",
      "Recorded sends for which the workload chooses another method, or none, as when the program added "
      "methods that the workload lacks."},
+    {"forwarded",
+     "Recorded sends that the program passed on to another object, since no method answered them."},
     {"unanswered", "Recorded sends that no method of the workload answers."}};
 
 static void add_term(struct pool *pool, struct table *table, GPtrArray *seen, struct cell term,
@@ -60,7 +62,7 @@ void add_terms(struct document *document, const GPtrArray *machines)
     FOR_EACH (struct machine, machine, machines)
         FOR_EACH (struct topic, topic, machine->topics) {
             add_term(pool, metrics, seen,
-                     (struct cell){topic->metric, topic->title, .term = use_of(topic->metric, false)},
+                     (struct cell){topic->name, topic->title, .term = use_of(topic->metric, false)},
                      topic->explanation);
             FOR_EACH (struct entry, entry, topic->entries) {
                 const char *name = entry->measured->strategy;

@@ -8,8 +8,8 @@ static const char *describe_mean(const struct ranking *ranking)
     struct pool *pool = ranking->sample->topic->machine->pool;
     if (ranking->workloads->len == 1)
         return describe_setting(ranking->sample, NULL, NULL);
-    return pool_join(pool, pool_text(pool, "geometric mean over %s", describe_list(pool, ranking->workloads)),
-                     ", ", describe_setting(ranking->sample, WORKLOAD, NULL));
+    return pool_join(pool, pool_text(pool, "geometric mean over %s", ranking_workloads(ranking)), ", ",
+                     describe_setting(ranking->sample, WORKLOAD, NULL));
 }
 
 // For scale, the baseline, the best rival and the best built-in design are level lines.

@@ -21,22 +21,13 @@ GPtrArray *headline_rankings(const struct machine *machine, bool made_up, bool w
     return headline;
 }
 
-static const char *describe_workloads(const struct ranking *ranking)
-{
-    const struct machine *machine = ranking->sample->topic->machine;
-    GPtrArray *names = pool_list(machine->pool);
-    FOR_EACH (char, workload, ranking->workloads)
-        list_add_once(names, describe_workload(machine, workload));
-    return describe_list(machine->pool, names);
-}
-
 const char *headline_caption(const GPtrArray *headline)
 {
     const struct ranking *lead = headline->pdata[0];
     const struct machine *machine = lead->sample->topic->machine;
     return on_machine(machine, pool_text(machine->pool, "%s %s",
                                          lead->workloads->len > 1 ? "Geometric means over" : "Replaying",
-                                         describe_workloads(lead)));
+                                         ranking_workloads(lead)));
 }
 
 // "takes 1.25x the time of objc4-951 (1.10–1.40 by program)".
@@ -162,6 +153,11 @@ void add_verdict(struct document *document, const struct machine *machine)
         plot->name = pool_text(pool, "%s %s headline %s", lead->sample->topic->suite,
                                lead->sample->topic->metric, machine->name);
         plot->subtitle = pool_join(pool, headline_caption(recorded), "; ", "shorter is better");
+        plot->note =
+            pool_join(pool,
+                      pool_text(pool, "Each value has its ratio%s; " RATIO_MARKS ".",
+                                lead->workloads->len > 1 ? " and that ratio's range over the programs" : ""),
+                      " ", plot->note);
         document_add_plot(document, plot);
     } else if (recorded->len + made_up->len > 0) {
         document_add(document, BLOCK_PARAGRAPH,

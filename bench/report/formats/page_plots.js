@@ -93,7 +93,7 @@ function drawBars(svg, plot, all, choice, { top, width }) {
     const y = top + pitch * (row + 1) - (isStacked ? 8 : 12);
     const group = shape(svg, "g", { class: "series" });
     write(group, isStacked ? 0 : left - 8, isStacked ? y - 14 : y, series.label, { "text-anchor": isStacked ? "start" : "end" });
-    write(group, isStacked ? width : right + 20, isStacked ? y - 14 : y, texts[row],
+    write(group, isStacked ? width : across(mark.high ?? 0) + (mark.y > most ? 20 : 8), isStacked ? y - 14 : y, texts[row],
       { "text-anchor": isStacked ? "end" : "start", style: "white-space: pre" });
     if (mark.y !== null) {
       const box = { x: left, y: y - thickness / 2, height: thickness };

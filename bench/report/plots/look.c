@@ -41,6 +41,7 @@ static const struct {
     {"objfw", {"#44aa99", PENTAGON, 4}},
     {"floor", {"#777777", CROSS, 2}},
     {"empty-call", {"#999999", PLUS, 2}},
+    {"known-imp", {"#999999", PLUS, 2}},
     {"empty", {"#999999", PLUS, 2}},
 
     {"realloc-memmove", {"#e69f00", OPEN_DIAMOND, 8}},

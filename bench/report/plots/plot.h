@@ -40,7 +40,7 @@ struct plot {
 
 // So that one slow contender cannot shrink the other bars to nothing, a bar is cut at this multiple of the
 // median.
-#define LONGEST_BAR 4
+#define LONGEST_BAR 3
 
 enum picture_format {
     PICTURE_SVG,
