@@ -201,9 +201,9 @@ static bool wants_send_case(const struct candidate *candidate)
         [SUBJECT] = {EVERY_FORM, EVERY_FORM, EVERY_FORM},
         [MAIN_MODEL] = {CALL | STUB | CACHED | HASHED, EVERY_FORM, CALL | CACHED | HASHED},
         [OTHER_MODEL] = {CALL, CALL | CACHED, CALL},
-        [BASELINE] = {CALL, CALL | CACHED},
+        [BASELINE] = {CALL, CALL | CACHED, 0},
         [KNOWN_IMP] = {CALL, CALL, CALL},
-        [OUTSIDER] = {CALL, CALL | STUB}};
+        [OUTSIDER] = {CALL, CALL | STUB, 0}};
     return plays(candidate, by_role);
 }
 
@@ -211,16 +211,17 @@ static bool wants_whole_case(const struct candidate *candidate)
 {
     static const struct forms by_role[ROLES] = {[SUBJECT] = {CALL | HASHED, CALL | HASHED, CALL | HASHED},
                                                 [MAIN_MODEL] = {CALL, CALL | HASHED, CALL},
-                                                [OTHER_MODEL] = {0, CALL},
-                                                [KNOWN_IMP] = {0, CALL},
-                                                [OUTSIDER] = {0, CALL}};
+                                                [OTHER_MODEL] = {0, CALL, 0},
+                                                [KNOWN_IMP] = {0, CALL, 0},
+                                                [OUTSIDER] = {0, CALL, 0}};
     return plays(candidate, by_role);
 }
 
 static bool wants_churn_case(const struct candidate *candidate)
 {
-    static const struct forms by_role[ROLES] = {[SUBJECT] = {CACHED | VERSIONED, CALL | CACHED | VERSIONED},
-                                                [MAIN_MODEL] = {0, CALL | CACHED | VERSIONED}};
+    static const struct forms by_role[ROLES] = {
+        [SUBJECT] = {CACHED | VERSIONED, CALL | CACHED | VERSIONED, 0},
+        [MAIN_MODEL] = {0, CALL | CACHED | VERSIONED, 0}};
     return plays(candidate, by_role);
 }
 

@@ -161,6 +161,39 @@ TEST(nil_and_misuse_give_what_a_lookup_does)
     assert_int_equal(db_site_bytes(NULL), 0);
 }
 
+static const db_strategy *overtaken;
+static db_method_handle to_swizzle;
+
+static db_imp look_up_and_then_swizzle(db_object *receiver, db_selector sent)
+{
+    db_imp imp = overtaken->lookup(receiver, sent);
+    db_method_set_imp(to_swizzle, numbered_body(900));
+    to_swizzle = (db_method_handle){0};
+    return imp;
+}
+
+// As if another thread's change came between a site's lookup and its storing of the answer.
+TEST(an_answer_that_a_change_overtook_is_not_kept)
+{
+    static db_strategy overtaking;
+    overtaken = strategy;
+    overtaking = *strategy;
+    overtaking.lookup = look_up_and_then_swizzle;
+    strategy = &overtaking;
+    world_restart((struct db_runtime_options){0});
+    strategy = overtaken;
+    load_family("-run -walk");
+    struct sites run, walk;
+    init_sites(&run, selector("run"));
+    init_sites(&walk, selector("walk"));
+    to_swizzle = method(root, "run");
+    assert_ptr_equal(db_site_lookup(&(db_object){left}, &run.last), body("-[Root run]"));
+    assert_answer(&run, &(db_object){left}, numbered_body(900));
+    to_swizzle = method(root, "walk");
+    assert_ptr_equal(db_versioned_site_lookup(&(db_object){left}, &walk.versioned), body("-[Root walk]"));
+    assert_answer(&walk, &(db_object){left}, numbered_body(900));
+}
+
 static size_t allowance;
 
 static bool allow_some(void *context __attribute__((unused)), size_t bytes __attribute__((unused)))
@@ -203,6 +236,7 @@ int main(void)
         WORLD_TEST(a_site_runs_initialize_and_keeps_nothing_until_it_is_over),
         WORLD_TEST(a_site_runs_resolvers_and_keeps_no_forwarded_send),
         WORLD_TEST(nil_and_misuse_give_what_a_lookup_does),
+        WORLD_TEST(an_answer_that_a_change_overtook_is_not_kept),
         WORLD_TEST(every_failed_allocation_still_gives_the_answer),
     };
     return run_for_strategies("", tests, COUNT_OF(tests));
