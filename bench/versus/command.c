@@ -41,11 +41,11 @@ static bool parse_options(int argc, char **argv, struct run_arguments *arguments
     return true;
 }
 
-static bool survey(struct side *side, GError **error)
+static bool survey(struct side *old, struct side *new, GError **error)
 {
-    g_autofree char *name = printable(side->typed);
-    fprintf(stderr, "Checking and counting %s\n", name);
-    return side_survey(side, error);
+    fputs("Checking the answers of both sides, and counting their work.\n", stderr);
+    return sides_connect(old, new, error) && side_start(old, error) && side_start(new, error) &&
+           side_survey(old, error) && side_survey(new, error);
 }
 
 static struct output *open_output(const struct run_arguments *arguments, const char *name,
@@ -73,8 +73,7 @@ static int measure(const struct run_arguments *arguments, const struct request *
     g_auto(Side) old = {0}, new = {0};
     if (!side_identify(&old, arguments->operands[0], error) ||
         !side_identify(&new, arguments->operands[1], error) ||
-        !sides_choose_words(&old, &new, arguments, error) || !sides_connect(&old, &new, error) ||
-        !survey(&old, error) || !survey(&new, error))
+        !sides_choose_words(&old, &new, arguments, error) || !survey(&old, &new, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Output) old_output = NULL, new_output = NULL;
     if (arguments->out && (!(old_output = open_output(arguments, "old", &old, error)) ||

@@ -49,11 +49,13 @@ static int wait_for(GPid process)
     return status;
 }
 
-static int stop_serving(struct side *side)
+static int stop_serving(struct side *side, bool ended)
 {
     if (!side->replies)
         return 0;
     fclose(g_steal_pointer(&side->replies));
+    if (!side->result && !ended) // in the middle of its survey, it would not notice for a while
+        kill(side->process, SIGTERM);
     return wait_for(side->process);
 }
 
@@ -66,15 +68,17 @@ static json_t *read_reply(struct side *side, GError **error)
         !interruption() && getline(&line, &size, side->replies) > 0 ? json_loads(line, 0, NULL) : NULL;
     if (reply)
         return reply;
-    int status = stop_serving(side);
+    int status = stop_serving(side, true);
     bool is_bad_input = WIFEXITED(status) && WEXITSTATUS(status) == STATUS_BAD_INPUT;
     (is_bad_input ? bad_input : failure)(error, "cannot measure %s", side->typed);
     return NULL;
 }
 
 // A socket, since writing to a broken pipe would end this process.
-static bool start_serving(struct side *side, GError **error)
+bool side_start(struct side *side, GError **error)
 {
+    if (!side->serves)
+        return true;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return failure(error, "cannot start %s: %s", side->program, g_strerror(errno));
@@ -88,9 +92,7 @@ static bool start_serving(struct side *side, GError **error)
         return false;
     }
     side->replies = fdopen(ends[0], "r");
-    g_autoptr(json_t) root = read_reply(side, error);
-    side->result = root ? result_from_json(root, error) : NULL;
-    return side->result != NULL;
+    return true;
 }
 
 void side_ask(const struct side *side, const struct result_case *entry, unsigned round, int processor)
@@ -167,8 +169,11 @@ static bool drop_unknown_word(struct side *side, const char *message)
 
 bool side_survey(struct side *side, GError **error)
 {
-    if (side->serves)
-        return start_serving(side, error);
+    if (side->serves) {
+        g_autoptr(json_t) root = read_reply(side, error);
+        side->result = root ? result_from_json(root, error) : NULL;
+        return side->result != NULL;
+    }
     g_autoptr(GError) cause = NULL;
     while (!(side->result = run_whole(side, NULL, NULL, &cause)) && drop_unknown_word(side, cause->message))
         g_clear_error(&cause);
@@ -212,7 +217,7 @@ void side_clear(struct side *side)
         turn_finish(side->turns); // in case the other side is waiting
         close(side->turns);
     }
-    stop_serving(side);
+    stop_serving(side, false);
     g_clear_pointer(&side->words, g_array_unref);
     g_clear_pointer(&side->left_out, g_ptr_array_unref);
     result_free(side->result);

@@ -33,7 +33,9 @@ bool side_owns(const struct side *side, const struct result_case *entry);
 
 bool sides_connect(struct side *old, struct side *new, GError **error);
 
-// Measures every case once, which checks the answers and takes the counts.
+// The survey measures every case once, which checks the answers and takes the counts. Its times are of no
+// use, so both sides may be started before either is waited for.
+bool side_start(struct side *side, GError **error);
 bool side_survey(struct side *side, GError **error);
 
 // Measures cases of one metric in the layout of a round, into `samples`. A case may fail instead.
