@@ -10,7 +10,10 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-#define SLICE_SECONDS 0.002
+#define SLICES 7
+#define LEAST_SECONDS_IN_TURNS 0.004
+#define FORKING_SECONDS_IN_TURNS 0.02
+#define LONG_SECONDS 0.002
 #define SLICING_OVERRUN 4 // times the timing's seconds
 #define LONG_REGION_OPERATIONS 65536
 
@@ -102,21 +105,20 @@ static double median_slice(const struct reading *reading)
     return gsl_stats_median(sorted.slices, 1, sorted.slice_count);
 }
 
-// How many slices there are depends on the metric alone, so that both workers keep in step, unless one is
-// slow. A long region is not warmed again after the partner's turn, since it soon makes up for what was
-// evicted.
+// Both workers time as many slices, and so keep in step, unless one is slow. A long region is not warmed
+// again after the partner's turn, since it soon makes up for what was evicted.
 static double time_in_turns(struct batch *batch)
 {
     const struct timing *timing = &batch->timing;
     struct reading *reading = &batch->reading;
-    size_t slices = CLAMP((size_t)(timing->seconds / SLICE_SECONDS), 1, MOST_SLICES) | 1;
+    double seconds = MAX(timing->seconds, LEAST_SECONDS_IN_TURNS);
     double call = timing->repetition == REPEAT_AS_IT_IS ? time_part(run_region, batch) / 1e9 : 0;
     do {
         turn_pass();
-        add_slice(reading, call > SLICE_SECONDS ? time_part(run_region, batch)
-                                                : time_repeats(batch, timing->seconds / (double)slices));
-    } while (reading->slice_count < slices &&
-             call * (double)reading->slice_count < timing->seconds * SLICING_OVERRUN);
+        add_slice(reading,
+                  call > LONG_SECONDS ? time_part(run_region, batch) : time_repeats(batch, seconds / SLICES));
+    } while (reading->slice_count < SLICES &&
+             call * (double)reading->slice_count < seconds * SLICING_OVERRUN);
     turn_pass();
     return median_slice(reading);
 }
@@ -150,7 +152,9 @@ static void measure(void *context)
 
 static bool wants_another_process(const struct timing *timing, size_t count, double seconds_spent)
 {
-    return timing->repetition == REPEAT_FORKED && count < MOST_SLICES && seconds_spent < timing->seconds;
+    double seconds = is_taking_turns() && timing->seconds > 0 ? MAX(timing->seconds, FORKING_SECONDS_IN_TURNS)
+                                                              : timing->seconds;
+    return timing->repetition == REPEAT_FORKED && count < MOST_SLICES && seconds_spent < seconds;
 }
 
 static double own_seconds(void)
@@ -259,7 +263,9 @@ void job_time(struct job *job, const struct scenario *scenario, struct timing ti
                           .scenario = scenario,
                           .contender = job->contender,
                           .names_misses = job->workload != NULL};
-    // A real runtime cannot be unloaded. A simulation has a fresh process already.
+    if (!timing.uncounted)
+        turn_pass(); // so that set-up, too, is on the processor that times
+                     // A real runtime cannot be unloaded. A simulation has a fresh process already.
     if ((timing.repetition == REPEAT_FORKED || job->contender->kind == KIND_RUNTIME) && !is_simulating())
         measure_in_fresh_processes(&batch);
     else
@@ -294,7 +300,7 @@ double time_step(trial_step *step, struct trial *trial)
     static double since_turn; // each sample has a process of its own
     double time = time_part(run_timed_step, &(struct timed_step){step, trial});
     since_turn += time;
-    if (since_turn > 2 * SLICE_SECONDS * 1e9) {
+    if (since_turn > 2 * LONG_SECONDS * 1e9) {
         since_turn = 0;
         turn_pass();
     }

@@ -17,7 +17,7 @@ static bool parse_options(int argc, char **argv, struct run_arguments *arguments
     g_autofree char *seconds = NULL;
     const GOptionEntry own[] = {
         {"time-limit", 0, 0, G_OPTION_ARG_STRING, &seconds,
-         "Stop pairing after this long (default: 16 to 150, by the number of cases)", "SECONDS"},
+         "Stop pairing after this long (default: 16 to 160, by the number of cases)", "SECONDS"},
         {"rounds", .description = "The most pairs for one case (default: 1000, or 1 with --gate counts)"},
         {"allocator", .description = "Allocators, by name or path (default: system)"},
         {"strategy", .description = "For two builds: the strategies to measure (default: all)"},

@@ -8,8 +8,8 @@
 // The default time is a second for each case, within these bounds.
 enum {
     LEAST_SECONDS = 16,
-    MOST_SECONDS = 150,
-    SECONDS_BETWEEN_NOTES = 5
+    MOST_SECONDS = 160,
+    SECONDS_BETWEEN_NOTES = 10
 };
 
 // What a case has in common with its counterpart.
@@ -81,20 +81,26 @@ void pairs_match(struct comparison *comparison, const struct side *old, const st
     note_unpaired(comparison, new, only_new);
 }
 
+// A row that is still measured.
+struct open_row {
+    struct row *row;
+    unsigned pairs; // so far, which is also the number of its next round
+    double seconds;
+};
+
 struct contest {
     struct comparison *comparison;
     struct side *sides[2];
     uint64_t seed;
-    unsigned round;
-    GPtrArray *open; // the rows that are still measured
+    struct budget budget;
+    struct rule rule;
+    GPtrArray *open; // of struct open_row
     GTimer *clock;
-    double seconds;
-    bool waits_for_first_look;
 };
 
-static struct result_case *case_on(const struct row *row, size_t side)
+static struct result_case *case_on(const struct open_row *open, size_t side)
 {
-    return (struct result_case *)(side ? row->new : row->old);
+    return (struct result_case *)(side ? open->row->new : open->row->old);
 }
 
 static bool both_serve(const struct contest *contest)
@@ -102,45 +108,33 @@ static bool both_serve(const struct contest *contest)
     return contest->sides[0]->serves && contest->sides[1]->serves;
 }
 
-// One case, unless a release can only be asked for a whole metric.
-static guint batch_end(const struct contest *contest, guint first)
-{
-    const struct result_case *leader = row_case(contest->open->pdata[first]);
-    guint end = first + 1;
-    while (end < contest->open->len && !both_serve(contest) &&
-           row_case(contest->open->pdata[end])->metric == leader->metric &&
-           row_case(contest->open->pdata[end])->suite == leader->suite)
-        end++;
-    return end;
-}
-
-static bool measure_in_turns(const struct contest *contest, const struct row *row, double samples[static 2],
-                             GError **error)
+static bool measure_in_turns(const struct contest *contest, const struct open_row *open,
+                             double samples[static 2], GError **error)
 {
     struct side *const *sides = contest->sides;
     turn_reset(sides[0]->turns);
     turn_reset(sides[1]->turns);
-    turn_give(sides[1 - contest->round % 2]->turns);
+    turn_give(sides[1 - open->pairs % 2]->turns);
     int processor = sched_getcpu(); // the scheduler has likely found this process a free one
     for (size_t side = 0; side < 2; side++)
-        side_ask(sides[side], case_on(row, side), contest->round, MAX(processor, 0));
-    g_autoptr(json_t) old = side_answer(sides[0], case_on(row, 0), error);
-    g_autoptr(json_t) new = old ? side_answer(sides[1], case_on(row, 1), error) : NULL;
+        side_ask(sides[side], case_on(open, side), open->pairs, MAX(processor, 0));
+    g_autoptr(json_t) old = side_answer(sides[0], case_on(open, 0), error);
+    g_autoptr(json_t) new = old ? side_answer(sides[1], case_on(open, 1), error) : NULL;
     samples[0] = json_number_value(json_object_get(old, "sample"));
     samples[1] = json_number_value(json_object_get(new, "sample"));
     choose_middle_slices(json_object_get(old, "slices"), json_object_get(new, "slices"), samples);
     return new != NULL;
 }
 
-static bool measure_apart(const struct contest *contest, struct row **rows, guint count, double *samples,
-                          GError **error)
+static bool measure_apart(const struct contest *contest, const GPtrArray *batch, unsigned round,
+                          double *samples, GError **error)
 {
     for (size_t turn = 0; turn < 2; turn++) {
-        size_t side = (turn + contest->round) % 2;
+        size_t side = (turn + round) % 2;
         g_autoptr(GPtrArray) cases = g_ptr_array_new();
-        for (guint index = 0; index < count; index++)
-            g_ptr_array_add(cases, case_on(rows[index], side));
-        if (!side_measure(contest->sides[side], cases, contest->seed, contest->round, samples + side * count,
+        FOR_EACH (struct open_row, open, batch)
+            g_ptr_array_add(cases, case_on(open, side));
+        if (!side_measure(contest->sides[side], cases, contest->seed, round, samples + side * batch->len,
                           error))
             return false;
     }
@@ -149,101 +143,128 @@ static bool measure_apart(const struct contest *contest, struct row **rows, guin
 
 // Each side goes first in every second round. The first pair replaces the survey's samples, which are not
 // one.
-static bool measure_batch(const struct contest *contest, struct row **rows, guint count, GError **error)
+static bool measure_batch(const struct contest *contest, const GPtrArray *batch, GError **error)
 {
-    g_autofree double *samples = g_new0(double, 2 * (size_t)count);
-    if (!(both_serve(contest) ? measure_in_turns(contest, *rows, samples, error)
-                              : measure_apart(contest, rows, count, samples, error)))
+    const struct open_row *leader = batch->pdata[0];
+    g_autofree double *samples = g_new0(double, 2 * (size_t)batch->len);
+    g_autoptr(GTimer) clock = g_timer_new();
+    if (!(both_serve(contest) ? measure_in_turns(contest, leader, samples, error)
+                              : measure_apart(contest, batch, leader->pairs, samples, error)))
         return false;
-    for (size_t index = 0; index < 2 * (size_t)count; index++) {
-        struct result_case *entry = case_on(rows[index % count], index / count);
-        if (contest->round == 0)
-            g_array_set_size(entry->samples, 0);
-        case_add_sample(entry, samples[index]);
+    for (size_t index = 0; index < batch->len; index++) {
+        struct open_row *open = batch->pdata[index];
+        for (size_t side = 0; side < 2; side++) {
+            if (open->pairs == 0)
+                g_array_set_size(case_on(open, side)->samples, 0);
+            case_add_sample(case_on(open, side), samples[side * batch->len + index]);
+        }
+        open->pairs++;
+        open->seconds += g_timer_elapsed(clock, NULL) / batch->len;
     }
     return true;
 }
 
-static bool has_time(const struct contest *contest)
+static double seconds_allowed(const struct contest *contest)
 {
-    return !interruption() && (g_timer_elapsed(contest->clock, NULL) < contest->seconds ||
-                               (contest->waits_for_first_look && contest->round < FIRST_LOOK));
+    return contest->budget.seconds ? contest->budget.seconds
+                                   : CLAMP((double)contest->rule.cases, LEAST_SECONDS, MOST_SECONDS);
 }
 
-static bool measure_round(const struct contest *contest, GError **error)
+// Every row gets to its first look. After that they share the time evenly, so a slow one cannot starve the
+// rest.
+static bool is_more_urgent(const struct open_row *one, const struct open_row *other)
 {
-    for (guint first = 0, end; first < contest->open->len && has_time(contest); first = end) {
-        end = batch_end(contest, first);
-        if (!measure_batch(contest, (struct row **)contest->open->pdata + first, end - first, error))
-            return false;
-    }
-    return true;
+    return MIN(one->pairs, other->pairs) < FIRST_LOOK ? one->pairs < other->pairs
+                                                      : one->seconds < other->seconds;
 }
 
-static void close_settled_rows(struct contest *contest, struct rule rule, bool looks)
+// One row, unless a release can only be asked for a whole metric. None once the time is up.
+static GPtrArray *next_batch(const struct contest *contest)
 {
-    for (guint index = contest->open->len; index-- > 0;) {
-        struct row *row = contest->open->pdata[index];
-        if (row->old->status != CASE_OK || row->new->status != CASE_OK)
-            comparison_reset_row(contest->comparison, row);
-        else if (looks)
-            judge_pairs(row, rule);
-        if (row->verdict != VERDICT_INCONCLUSIVE)
-            g_ptr_array_remove_index(contest->open, index);
-    }
+    GPtrArray *batch = g_ptr_array_new();
+    struct open_row *leader = NULL;
+    FOR_EACH (struct open_row, open, contest->open)
+        leader = !leader || is_more_urgent(open, leader) ? open : leader;
+    bool is_late = g_timer_elapsed(contest->clock, NULL) >= seconds_allowed(contest);
+    if (!leader || interruption() || contest->budget.rounds == 1 ||
+        (is_late && (contest->budget.seconds || leader->pairs >= FIRST_LOOK)))
+        return batch;
+    const struct result_case *first = case_on(leader, 0);
+    FOR_EACH (struct open_row, open, contest->open)
+        if (open == leader || (!both_serve(contest) && case_on(open, 0)->suite == first->suite &&
+                               case_on(open, 0)->metric == first->metric))
+            g_ptr_array_add(batch, open);
+    return batch;
 }
 
-static void conclude(struct contest *contest, struct budget budget)
+// Closes the row if it has a verdict or a failure, or if this is its last look.
+static void look_at(struct contest *contest, struct open_row *open, bool is_last)
 {
-    unsigned rounds = 1;
-    FOR_EACH (struct row, row, contest->comparison->rows)
+    struct row *row = open->row;
+    if (row->old->status != CASE_OK || row->new->status != CASE_OK)
+        comparison_reset_row(contest->comparison, row);
+    else if (is_last || is_look(open->pairs))
+        judge_pairs(row, contest->rule);
+    if (is_last || row->verdict != VERDICT_INCONCLUSIVE)
+        g_ptr_array_remove(contest->open, open);
+}
+
+static void conclude(const struct contest *contest, bool is_out_of_time)
+{
+    struct comparison *comparison = contest->comparison;
+    unsigned rounds = 1, undecided = 0;
+    FOR_EACH (struct row, row, comparison->rows) {
         rounds = MAX(rounds, row_case(row)->samples->len);
+        undecided += row->verdict == VERDICT_INCONCLUSIVE;
+    }
     for (size_t side = 0; side < 2; side++)
         json_object_update_new(
             contest->sides[side]->result->context,
             json_pack("{si sb}", "rounds", (int)rounds, "interrupted", interruption() != 0));
-    if (budget.rounds > 1)
-        comparison_note(contest->comparison, "Measured in up to %u pair%s for each case, in %.0f s.", rounds,
-                        rounds == 1 ? "" : "s", g_timer_elapsed(contest->clock, NULL));
+    if (rounds > 1)
+        comparison_note(comparison, "Measured in up to %u pairs for each case, in %.0f s.", rounds,
+                        g_timer_elapsed(contest->clock, NULL));
     if (interruption())
-        comparison_note(contest->comparison, "It was interrupted.");
-    else if (contest->open->len > 0 && contest->comparison->gate.times)
+        comparison_note(comparison, "It was interrupted.");
+    else if (undecided > 0 && comparison->gate.times)
         comparison_note(
-            contest->comparison,
+            comparison,
             "An inconclusive case is too noisy, or too near the threshold; a higher %s may settle it.",
-            contest->round >= budget.rounds ? "--rounds" : "--time-limit");
+            is_out_of_time ? "--time-limit" : "--rounds");
 }
 
 bool pairs_measure(struct comparison *comparison, struct side *old, struct side *new, uint64_t seed,
                    struct budget budget, GError **error)
 {
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (struct row, row, comparison->rows)
         if (row_is_measured(row))
-            g_ptr_array_add(open, row);
+            g_ptr_array_add(rows, g_memdup2(&(struct open_row){.row = row}, sizeof(struct open_row)));
     g_autoptr(GTimer) clock = g_timer_new();
     struct contest contest = {comparison,
                               {old, new},
                               seed,
-                              .open = open,
-                              .clock = clock,
-                              .seconds = budget.seconds ? budget.seconds
-                                                        : CLAMP(open->len, LEAST_SECONDS, MOST_SECONDS),
-                              .waits_for_first_look = !budget.seconds};
-    struct rule rule = {comparison->gate.threshold, open->len, count_looks(budget.rounds)};
-    double noted_at = 0;
-    while (budget.rounds > 1 && contest.round < budget.rounds && open->len > 0 && has_time(&contest)) {
-        if (!measure_round(&contest, error) && !interruption())
-            return false;
-        close_settled_rows(&contest, rule, is_look(++contest.round) && has_time(&contest));
+                              budget,
+                              {comparison->gate.threshold, rows->len, count_looks(budget.rounds)},
+                              rows,
+                              clock};
+    for (double noted_at = 0;;) {
+        g_autoptr(GPtrArray) batch = next_batch(&contest);
+        if (batch->len == 0 || !measure_batch(&contest, batch, error))
+            break;
+        FOR_EACH (struct open_row, open, batch)
+            look_at(&contest, open, open->pairs == budget.rounds);
         if (g_timer_elapsed(clock, NULL) >= noted_at + SECONDS_BETWEEN_NOTES) {
             noted_at = g_timer_elapsed(clock, NULL);
-            fprintf(stderr, "Round %u, %.0f s of %.0f: %u of %zu cases undecided\n", contest.round, noted_at,
-                    contest.seconds, open->len, rule.cases);
+            fprintf(stderr, "After %.0f s of %.0f, %u of %zu cases are undecided.\n", noted_at,
+                    seconds_allowed(&contest), rows->len, contest.rule.cases);
         }
     }
-    g_clear_error(error); // which the interruption caused
-    close_settled_rows(&contest, rule, true);
-    conclude(&contest, budget);
-    return true;
+    if (interruption())
+        g_clear_error(error); // which the signal is likely to have caused
+    bool is_out_of_time = rows->len > 0 && budget.rounds > 1;
+    while (rows->len > 0)
+        look_at(&contest, rows->pdata[0], true);
+    conclude(&contest, is_out_of_time);
+    return !*error;
 }
