@@ -15,15 +15,14 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     env:
-      # Keep floor, empty-call and gcc-libobjc: they tell the runner's drift from a change.
-      SELECTION: replay cache --strategy tuned,objc4-951,floor,empty-call,gcc-libobjc
+      SELECTION: replay --metric whole_run,start,warm_send,memory --strategy tuned,objc4-951
     steps:
       - name: Install packages
         run: |
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends build-essential cmake ninja-build pkg-config \
             libbenchmark-dev libglib2.0-dev libgsl-dev libjansson-dev libplist-dev libxxhash-dev libyajl-dev \
-            libzstd-dev zlib1g-dev libobjc4 gnuplot-nox hyperfine
+            libzstd-dev zlib1g-dev libobjc4 gnuplot-nox hyperfine valgrind
 
       - uses: actions/checkout@v4
         with:
@@ -37,7 +36,6 @@ jobs:
           path: old
           persist-credentials: false
 
-      # Both are built first, so that the two runs follow each other on one machine.
       - name: Build
         run: |
           for tree in old new; do
@@ -46,24 +44,25 @@ jobs:
             cmake --build "$tree/build"
           done
 
-      # A case that already fails on the base must not block the pull request that fixes it.
-      - name: Measure the base
+      # The two builds take turns on one processor, so the runner's noise reaches both. The simulated counts
+      # do not depend on the runner at all.
+      - name: Gate
         if: github.event_name == 'pull_request'
-        run: xargs old/build/dispatchbench run --out base <<<"$SELECTION" || test -f base/results.json
+        run: >-
+          xargs new/build/dispatchbench versus old/build new/build --simulate --gate both --threshold 3
+          --time-limit 300 --markdown --out samples <<<"$SELECTION" >>"$GITHUB_STEP_SUMMARY"
 
       - name: Measure
-        run: xargs new/build/dispatchbench run --out report <<<"$SELECTION"
-
-      # On a very noisy runner, `--gate counts` leaves times out of the verdict.
-      - name: Gate
-        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
-        run: new/build/dispatchbench compare base report --gate both --markdown >>"$GITHUB_STEP_SUMMARY"
+        if: github.event_name == 'push'
+        run: new/build/dispatchbench run replay --label "$GITHUB_REF_NAME" --out report
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
-          name: report
-          path: report
+          name: measurements
+          path: |
+            samples
+            report
 
       - uses: actions/upload-pages-artifact@v3
         if: github.event_name == 'push'

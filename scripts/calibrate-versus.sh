@@ -1,48 +1,70 @@
 #!/usr/bin/env bash
-# Measures how often `dispatchbench compare` cries wolf, and how often it catches a real slowdown of about 20%.
-# See docs/compare.md. Runs that are already in DIR are kept, so it can be resumed.
+# Measures how well `dispatchbench versus` does; docs/compare.md has the figures. It needs jq. WRAPPER may name a
+# program that runs each trial, such as a lock.
 set -euo pipefail
 
-if (($# < 1 || $# > 2)) || [[ $1 == -* || ! ${2:-20} =~ ^[1-9][0-9]*$ ]]; then
-    echo "Usage: calibrate-compare.sh DIR [TRIALS]" >&2
+if (($# < 1 || $# > 2)) || [[ ! $1 =~ ^(small|busy|all)$ || ! ${2:-1} =~ ^[1-9][0-9]*$ ]]; then
+    cat >&2 <<END
+Usage: calibrate-versus.sh small|busy|all [TRIALS]
+  small  a slowdown of 2%, and none, at a threshold of 1% (20 trials of each)
+  busy   the same beside a busy process
+  all    every suite with no change, at a threshold of 5% (1 trial)
+END
     exit 2
 fi
-out=$1 trials=${2:-20}
 scripts=$(dirname "$0")
 dispatchbench=${DISPATCHBENCH:-$scripts/../build/dispatchbench}
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
 
-measure() {
-    local name=$1 repeat_percent=$2
-    [[ -e $out/$name.json ]] && return
-    echo "Measuring $name" >&2
-    REPEAT_PERCENT=$repeat_percent "$dispatchbench" run replay --allocator system \
-        --strategy tuned,floor,empty-call,gcc-libobjc --plugin "$scripts/calibration-plugin.c" \
-        --out "$out/$name" >"$out/log" 2>&1 || { cat "$out/log" >&2 && exit 1; }
-    mv "$out/$name/results.json" "$out/$name.json"
-    rm -r "${out:?}/$name"
+# trial SERIES ARGUMENT...: adds a comparison and its seconds to the series. Each trial has its own seed.
+trial() {
+    local series=$1
+    shift
+    # shellcheck disable=SC2016 # the inner shell expands them, so that waiting for WRAPPER is not timed
+    ${WRAPPER:+"$WRAPPER"} bash -c '
+        if [[ $1 == busy ]]; then
+            sha256sum /dev/zero &
+            trap "kill $!" EXIT
+        fi
+        TIMEFORMAT=%R
+        time "${@:2}" 2>"$0"' "$work/log" "$kind" "$dispatchbench" versus "$@" --seed "$number" --json \
+        >"$work/trial" 2>"$work/seconds" || true
+    [[ -s $work/trial ]] || { cat "$work/log" >&2 && exit 1; }
+    jq -c --argjson seconds "$(head -1 "$work/seconds")" '.seconds = $seconds' "$work/trial" >>"$work/$series"
+    tail -1 "$work/$series" | jq -r --arg series "$series" '"\($series): \(.totals | with_entries(select(.value > 0))) in \(.seconds) s"' >&2
 }
 
-compare() {
-    "$dispatchbench" compare "$out/$1.json" "$out/$2.json" --json || (($? == 1))
-}
+kind=$1
+if [[ $kind == all ]]; then
+    cp "$scripts/../examples/plugin.c" "$work/old.c"
+    cp "$scripts/../examples/plugin.c" "$work/new.c"
+    for ((number = 1; number <= ${2:-1}; number++)); do
+        trial all "$work/old.c" "$work/new.c"
+    done
+    jq -r '(.cases | length) as $all |
+        "\($all - .totals.inconclusive) of \($all) cases got a verdict in \(.seconds) s; " +
+            "\(.totals.slower + .totals.faster) were called slower or faster.",
+        ([.cases[] | select(.verdict == "inconclusive") | "\(.suite) \(.metric)"] | group_by(.)[] |
+            "  inconclusive: \(length) of \(.[0])")' "$work/all"
+    exit
+fi
 
-mkdir -p "$out"
-measure plain-0 0
-for ((trial = 1; trial <= trials; trial++)); do
-    measure "slowed-$trial" "${REPEAT_PERCENT:-50}"
-    measure "plain-$trial" 0
+for side in old=0 same=0 slowed=2; do
+    { echo "#define SLOWDOWN ${side#*=}" && cat "$scripts/calibration-plugin.c"; } >"$work/${side%=*}.c"
 done
-
-for ((trial = 1; trial <= trials; trial++)); do
-    compare "plain-$((trial - 1))" "plain-$trial"
-done | jq -rs '"False alarms: \(map(select(.regressions > 0)) | length) of \(length)"'
-
-for ((trial = 1; trial <= trials; trial++)); do
-    compare "plain-$((trial - 1))" "slowed-$trial"
-done | jq -rs '
-    def slower: .verdict == "slower";
-    "Caught: \(map(select(any(.cases[]; .strategy == "planted" and slower))) | length) of \(length)",
-    "Another strategy blamed: \(map(select(any(.cases[]; .strategy != "planted" and slower))) | length) of \(length)",
-    ([.[].cases[] | select(.strategy == "planted" and .unit == "ns" and .params == {})] | group_by(.metric)[] |
-        (map(.new / .old) | sort | .[length / 2 | floor]) as $median |
-        "  \(.[0].metric): median change \($median * 100 - 100 | round)%, called slower \(map(select(slower)) | length) times")'
+for ((number = 1; number <= ${2:-20}; number++)); do
+    for series in slowed same; do
+        trial "$series" "$work/old.c" "$work/$series.c" replay --metric warm_lookup,warm_send --workload textedit \
+            --threshold 1
+    done
+done
+for series in slowed same; do
+    jq -rs --arg series "$series" '
+        def median: sort | .[length / 2 | floor];
+        "\($series): \(map(select(.regressions > 0)) | length) of \(length) trials failed the gate; " +
+            "median \(map(.seconds) | median) s, longest \(map(.seconds) | max) s",
+        ([.[].cases[]] | group_by(.metric)[] |
+            "  \(.[0].metric): median change \((map(.ratio) | median) * 1000 - 1000 | round / 10)%; " +
+                (group_by(.verdict) | map("\(length) \(.[0].verdict)") | join(", ")))' "$work/$series"
+done

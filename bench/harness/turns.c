@@ -12,7 +12,12 @@ enum {
 };
 
 static struct turns own;
-static gint64 *microseconds_waited; // shared with forked processes
+
+// Shared with forked processes.
+static struct waiting {
+    gint64 microseconds;
+    bool is_given_up;
+} * waiting;
 
 static char peek(int socket)
 {
@@ -25,11 +30,10 @@ void turn_give(int socket)
     send(socket, &(char){YOUR_TURN}, 1, MSG_NOSIGNAL);
 }
 
-void turn_wait(struct turns turns)
+bool turn_wait(struct turns turns)
 {
-    if (poll(&(struct pollfd){turns.socket, .events = POLLIN}, 1, turns.patience) == 1 &&
-        peek(turns.socket) == YOUR_TURN)
-        recv(turns.socket, &(char){0}, 1, 0);
+    poll(&(struct pollfd){turns.socket, .events = POLLIN}, 1, turns.patience);
+    return peek(turns.socket) == YOUR_TURN && recv(turns.socket, &(char){0}, 1, 0) == 1;
 }
 
 void turn_finish(int socket)
@@ -45,15 +49,14 @@ void turn_reset(int socket)
 
 void turns_begin(struct turns turns)
 {
-    void *shared =
-        mmap(NULL, sizeof *microseconds_waited, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    microseconds_waited = shared == MAP_FAILED ? NULL : shared;
+    void *shared = mmap(NULL, sizeof *waiting, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    waiting = shared == MAP_FAILED ? NULL : shared;
     own = turns;
 }
 
 bool is_taking_turns(void)
 {
-    return microseconds_waited != NULL;
+    return waiting != NULL;
 }
 
 void turn_pass(void)
@@ -64,15 +67,15 @@ void turn_pass(void)
     CPU_ZERO(&processors);
     CPU_SET((size_t)own.processor, &processors);
     sched_setaffinity(0, sizeof processors, &processors);
-    if (peek(own.socket) == FINISHED)
+    if (waiting->is_given_up)
         return;
     gint64 start = g_get_monotonic_time();
     turn_give(own.socket);
-    turn_wait(own);
-    *microseconds_waited += g_get_monotonic_time() - start;
+    waiting->is_given_up = !turn_wait(own);
+    waiting->microseconds += g_get_monotonic_time() - start;
 }
 
 double turn_seconds_waited(void)
 {
-    return is_taking_turns() ? (double)*microseconds_waited / G_USEC_PER_SEC : 0;
+    return is_taking_turns() ? (double)waiting->microseconds / G_USEC_PER_SEC : 0;
 }

@@ -2,7 +2,7 @@
 // together, and take turns on one processor: each times a slice while the other sleeps.
 //
 // They share a socket. A byte on it hands over the turn, or says that the sender has finished. The second
-// kind is left unread, so that every later wait, in any forked process, sees it too. Other builds rely on
+// kind is left unread, so that the worker sees it as well as its parent. Other builds rely on
 // this.
 #pragma once
 
@@ -15,7 +15,7 @@ struct turns {
 
 // For whoever starts the workers.
 void turn_give(int socket);
-void turn_wait(struct turns turns);
+bool turn_wait(struct turns turns); // false if the partner has finished or hangs
 void turn_finish(int socket);
 void turn_reset(int socket); // drops what is unread
 

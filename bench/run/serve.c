@@ -8,7 +8,7 @@
 static json_t *sample_in_turns(const struct run *run, struct result_case *entry, unsigned round,
                                int processor)
 {
-    struct turns turns = {TURN_DESCRIPTOR, processor, (int)run->options.limits.seconds * 1000 / 8};
+    struct turns turns = {TURN_DESCRIPTOR, processor, (int)run->options.limits.seconds * 1000 / 4};
     turn_wait(turns);
     json_t *slices = run_sample_case(run, entry, round, &turns);
     turn_finish(turns.socket);

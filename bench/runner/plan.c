@@ -123,6 +123,9 @@ static void add_metric(struct run *run, const struct chosen_metric *chosen)
     for (size_t index = 0; index < run->workloads->len; index++) {
         job.workload = run->workloads->pdata[index];
         candidate.is_main_workload = index == 0 || !job.workload->is_default || candidate.mode == MODE_FULL;
+        // A side of `versus` always names its contender. That is no wish for every variant on every
+        // recording.
+        candidate.contenders_named &= candidate.is_main_workload || !run->options.is_side;
         if (candidate.is_main_workload || uses_every_workload(run, metric))
             add_allocators(run, chosen, job, candidate);
     }
