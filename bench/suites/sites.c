@@ -212,8 +212,7 @@ static bool wants_whole_case(const struct candidate *candidate)
     static const struct forms by_role[ROLES] = {[SUBJECT] = {CALL | HASHED, CALL | HASHED, CALL | HASHED},
                                                 [MAIN_MODEL] = {CALL, CALL | HASHED, CALL},
                                                 [OTHER_MODEL] = {0, CALL, 0},
-                                                [KNOWN_IMP] = {0, CALL, 0},
-                                                [OUTSIDER] = {0, CALL, 0}};
+                                                [KNOWN_IMP] = {0, CALL, 0}};
     return plays(candidate, by_role);
 }
 
