@@ -198,7 +198,7 @@ DB_INLINE db_imp lookup(db_object *receiver, db_selector selector)
         return db_nil_method;
     if (!is_askable(receiver->isa, selector))
         return db_invalid_method;
-    if (DB_LIKELY(__libc_single_threaded))
+    if (DB_LIKELY(DB_KNOWN_SINGLE_THREADED))
         return receiver->isa->runtime->hooks.lookup(receiver, selector);
     return db_is_listed_reader() ? lookup_marked(receiver, selector) : lookup_first(receiver, selector);
 }

@@ -2,8 +2,6 @@
 
 #include "name_hash.h"
 
-#include <endian.h>
-
 enum {
     FIRST_CAPACITY = 64,
     BATCH = 32
@@ -20,7 +18,7 @@ DB_INLINE uint64_t load_bytes(const char *bytes, size_t count)
     uint64_t word = 0;
     if (count == sizeof word) {
         memcpy(&word, bytes, sizeof word);
-        return le64toh(word);
+        return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
     }
     while (count--)
         word = word << 8 | (unsigned char)bytes[count];

@@ -2,9 +2,11 @@
 
 #include "internal.h"
 
+#ifdef __linux__
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#endif
 
 _Thread_local struct db_reader db_this_reader;
 _Alignas(64) _Atomic uint64_t db_epoch = 1;
@@ -79,7 +81,7 @@ bool db_list_this_reader(void)
 
 bool db_has_other_readers(void)
 {
-    if (__libc_single_threaded)
+    if (DB_KNOWN_SINGLE_THREADED)
         return false;
     lock_readers();
     bool found = readers.first && (readers.first != &db_this_reader || readers.first->next);
@@ -99,17 +101,29 @@ static bool any_mark_at_most(const db_runtime *runtime, uint64_t limit)
     return reader != NULL;
 }
 
+#ifdef __linux__
 static bool membarrier(int command)
 {
     return syscall(SYS_membarrier, command, 0, 0) == 0;
 }
 
-bool db_flush_reader_marks(const db_runtime *runtime)
+// The kernel refuses a process's first barrier, until it has been told to expect them.
+static bool fence_every_thread(void)
 {
-    // The kernel refuses a process's first barrier, until it has been told to expect them.
-    return !any_mark_at_most(runtime, DB_NOT_READING) || membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) ||
+    return membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) ||
            (membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
             membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
+}
+#else
+static bool fence_every_thread(void)
+{
+    return false;
+}
+#endif
+
+bool db_flush_reader_marks(const db_runtime *runtime)
+{
+    return !any_mark_at_most(runtime, DB_NOT_READING) || fence_every_thread();
 }
 
 bool db_readers_have_reached(const db_runtime *runtime, uint64_t epoch)

@@ -7,7 +7,13 @@
 
 #include <dispatchbench/strategy.h>
 #include <pthread.h>
+
+#ifdef __GLIBC__
 #include <sys/single_threaded.h>
+#define DB_KNOWN_SINGLE_THREADED __libc_single_threaded
+#else
+#define DB_KNOWN_SINGLE_THREADED false
+#endif
 
 #define DB_NOT_READING UINT64_MAX // later than any epoch
 

@@ -32,7 +32,9 @@ static void create_locks(db_runtime *runtime)
     // A stream of misses must not starve an attach.
     pthread_rwlockattr_t attributes;
     pthread_rwlockattr_init(&attributes);
+#ifdef __GLIBC__
     pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+#endif
     pthread_rwlock_init(&runtime->shared_lock, &attributes);
     pthread_rwlockattr_destroy(&attributes);
     pthread_mutex_init(&runtime->lock, NULL);
