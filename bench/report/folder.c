@@ -10,13 +10,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LIST_NAME ".dispatchbench-report"
+static const struct folder_kind report_kind = {
+    ".dispatchbench-report",
+    "\\A(plots/[a-z0-9-]+\\.(svg|png|pdf)|report\\.(html|md|pdf)|results\\.(csv|json)|"
+    "google-benchmark[0-9-]*\\.json)\\z"};
 
 enum {
     LIST_LIMIT = 16 << 20
 };
 
 struct list {
+    const struct folder_kind *kind;
     const char *folder;
     json_t *root;
     json_t *files; // name -> checksum
@@ -93,10 +97,7 @@ static bool has_checksum(const char *folder, const char *name, const json_t *che
 // The list is input like any other, so it is not trusted to name only what we write.
 static bool is_ours(const struct list *list, const char *name)
 {
-    static const char pattern[] =
-        "\\A(plots/[a-z0-9-]+\\.(svg|png|pdf)|report\\.(html|md|pdf)|results\\.(csv|json)|"
-        "google-benchmark[0-9-]*\\.json)\\z";
-    return g_regex_match_simple(pattern, name, 0, 0) &&
+    return g_regex_match_simple(list->kind->pattern, name, 0, 0) &&
            has_checksum(list->folder, name, json_object_get(list->files, name));
 }
 
@@ -111,11 +112,11 @@ static void adopt_results(const struct list *list)
         json_object_set_new(list->files, FOLDER_RESULTS, checksum_of(text, size));
 }
 
-static struct list list_read(const char *folder)
+static struct list list_read(const struct folder_kind *kind, const char *folder)
 {
-    g_autofree char *path = g_build_filename(folder, LIST_NAME, NULL);
+    g_autofree char *path = g_build_filename(folder, kind->list_name, NULL);
     g_autoptr(json_t) stored = file_read_json(path, LIST_LIMIT, NULL);
-    struct list list = {.folder = folder, .files = json_object()};
+    struct list list = {.kind = kind, .folder = folder, .files = json_object()};
     list.root = json_pack("{sO* so}", "edition", json_object_get(stored, "edition"), "files", list.files);
     json_object_update(list.files, json_object_get(stored, "files"));
     const char *name;
@@ -130,7 +131,7 @@ static struct list list_read(const char *folder)
 
 static bool list_write(const struct list *list, GError **error)
 {
-    g_autofree char *path = g_build_filename(list->folder, LIST_NAME, NULL);
+    g_autofree char *path = g_build_filename(list->folder, list->kind->list_name, NULL);
     g_autofree char *text = json_dumps(list->root, JSON_INDENT(1) | JSON_SORT_KEYS);
     return file_write(path, text, strlen(text), error);
 }
@@ -150,7 +151,7 @@ static bool check_name(const struct list *list, const char *name, GError **error
 
 bool folder_check(const char *folder, const char *const *names, const char *const *inputs, GError **error)
 {
-    g_auto(List) list = list_read(folder);
+    g_auto(List) list = list_read(&report_kind, folder);
     const char *name;
     json_t *checksum;
     for (; inputs && *inputs; inputs++)
@@ -197,7 +198,13 @@ static char *prepare_path(const char *folder, const char *name, GError **error)
 
 bool folder_update(const char *folder, const GPtrArray *files, const char *edition, GError **error)
 {
-    g_auto(List) list = list_read(folder);
+    return folder_update_kind(&report_kind, folder, files, edition, error);
+}
+
+bool folder_update_kind(const struct folder_kind *kind, const char *folder, const GPtrArray *files,
+                        const char *edition, GError **error)
+{
+    g_auto(List) list = list_read(kind, folder);
     g_autoptr(json_t) pending = json_object();
     FOR_EACH (struct folder_file, file, files) {
         json_t *checksum = checksum_of(file->contents, file->size);
@@ -249,8 +256,8 @@ static bool copy_file(const char *folder, const char *name, const char *other_fo
 // Nothing is removed until the subfolder holds everything.
 bool folder_set_aside(const char *folder, char **earlier, GError **error)
 {
-    g_auto(List) list = list_read(folder);
-    g_auto(List) moved = {.files = json_object()};
+    g_auto(List) list = list_read(&report_kind, folder);
+    g_auto(List) moved = {.kind = &report_kind, .files = json_object()};
     moved.root = json_pack("{so}", "files", moved.files);
     const char *name;
     json_t *checksum;

@@ -36,6 +36,14 @@ bool folder_check(const char *folder, const char *const *names, const char *cons
 // time. With NULL nothing is removed.
 bool folder_update(const char *folder, const GPtrArray *files, const char *edition, GError **error);
 
+// The same for files that are no part of a report. They have a list of their own, so both can share a folder.
+struct folder_kind {
+    const char *list_name;
+    const char *pattern; // a regular expression for every name that may be ours
+};
+bool folder_update_kind(const struct folder_kind *kind, const char *folder, const GPtrArray *files,
+                        const char *edition, GError **error);
+
 // Moves our files to a new subfolder, and sets *earlier to its path if there were any. The results also stay
 // where they are until they are replaced.
 bool folder_set_aside(const char *folder, char **earlier, GError **error);
