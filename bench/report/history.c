@@ -2,7 +2,8 @@
 #include "report/topics.h"
 
 enum {
-    COMMIT_LETTERS = 12
+    COMMIT_LETTERS = 12,
+    DATE_LETTERS = 16 // to the minute
 };
 
 static const char *date_of(const struct machine *machine)
@@ -48,7 +49,12 @@ static const char *run_name(const struct machine *run, guint number)
         return *label ? label
                       : pool_text(run->pool, "%.*s%s", (int)MIN(digits, COMMIT_LETTERS), commit,
                                   commit + digits);
-    return *date_of(run) ? date_of(run) : pool_text(run->pool, "run %u", number);
+    return *date_of(run)
+               ? pool_keep(run->pool,
+                           g_strdelimit(g_utf8_substring(date_of(run), 0,
+                                                         MIN(g_utf8_strlen(date_of(run), -1), DATE_LETTERS)),
+                                        "T", ' '))
+               : pool_text(run->pool, "run %u", number);
 }
 
 static bool is_measured_later(const struct topic *topic, const GPtrArray *history, guint index)

@@ -48,6 +48,13 @@ struct formatted format_value(double value, const char *unit)
     return strcmp(unit, "bytes") == 0 ? format_bytes(value) : format_time(value);
 }
 
+double as_printed(double value, const char *unit)
+{
+    double number = g_ascii_strtod(format_value(value, unit).text, NULL),
+           step = strcmp(unit, "bytes") == 0 ? 1024 : 1000;
+    return number > 0 ? number * pow(step, round(log(value / number) / log(step))) : value;
+}
+
 struct formatted format_count(double count)
 {
     struct formatted result;

@@ -12,3 +12,6 @@ struct formatted format_value(double value, const char *unit); // one of the abo
 struct formatted format_count(double count);                   // 65,536
 struct formatted format_ratio(double ratio);                   // 0.482x, 2.10x, 1250x
 struct formatted format_change(double ratio);                  // 1.2 is +20.0%
+
+// The value that a reader of format_value() sees.
+double as_printed(double value, const char *unit);

@@ -93,6 +93,11 @@ const char *browser_evaluate(const char *expression)
 void browser_open(const char *path)
 {
     g_autofree char *address = g_filename_to_uri(path, NULL, NULL);
+    browser_go_to(address);
+}
+
+void browser_go_to(const char *address)
+{
     browser_call("Page.navigate", "{ss}", "url", address);
     browser_evaluate(
         "document.readyState == 'complete' || await new Promise((done) => addEventListener('load', done))");

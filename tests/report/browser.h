@@ -11,6 +11,7 @@ int browser_stop(void **state);
 const json_t *browser_call(const char *method, const char *format, ...);
 
 void browser_open(const char *path);
+void browser_go_to(const char *address);
 
 // The value of a JavaScript expression in the page, as a string that lasts.
 const char *browser_evaluate(const char *expression);

@@ -44,10 +44,15 @@ TEST(the_headline_is_a_geometric_mean_over_recordings_in_the_order_earned)
 TEST(a_contender_that_lacks_a_program_gets_no_mean)
 {
     struct result *result = programs_result();
-    add_case(result, "replay", "whole_run", "editor", "linear", "{}", 1);
+    add_case(result, "replay", "whole_run", "editor", "linear", "{}", 5e6);
+    g_autofree char *summary = report_summary(result);
+    assert_contains(summary, "– 0.500x*");
     const char *text = markdown_of(result);
     assert_contains(text, "merged is best");
-    assert_contains(text, "| linear | – |");
+    assert_contains(text, "| linear | – (0.500x, on 1 of 2) |");
+    assert_contains(
+        text,
+        "Not ranked, for lack of a figure on every program: linear (lower than the best where it ran).");
 }
 
 TEST(neither_a_stress_nor_a_made_up_trace_gives_a_verdict)
@@ -64,10 +69,11 @@ TEST(neither_a_stress_nor_a_made_up_trace_gives_a_verdict)
 TEST(dispatch_is_a_share_of_each_programs_time)
 {
     const char *text = markdown_of(programs_result());
-    assert_contains(text, "With objc4-951-small, dispatch is about 10% to 25% of a program's CPU time, and "
-                          "the best design would save "
-                          "8.0% to 20% of that time. The CPU times were recorded on GCC's runtime, perhaps "
-                          "on another machine.");
+    assert_contains(
+        text,
+        "With objc4-951-small, dispatch is about 10% to 25% of the CPU time of a program, and the best "
+        "design would save "
+        "8.0% to 20% of that time. CPU time was recorded on GCC's runtime, perhaps on another machine.");
     assert_contains(text, "| tuned | 5.0% | 7.0% (best saves 5.0%) |");
     assert_lacks(markdown_of(sample_result()), "CPU time");
 }
@@ -145,9 +151,11 @@ TEST(prelinked_and_churns_variants_stand_beside_the_plain_case)
     add_case(result, "replay", "churn", "editor", "merged", "{'host': 'leaf'}", 14);
     add_case(result, "replay", "churn", "editor", "tuned", "{'overrides': 0}", 8);
     add_case(result, "replay", "churn", "editor", "tuned", "{'overrides': 16}", 9);
-    const char *text = markdown_of(result);
-    assert_contains(text, "| Contender | start | start (prelinked) | warm_send | memory | churn (stress) |");
-    assert_contains(text, "| churn (stress) | churn (stress, on a leaf class) |");
+    add_case(result, "replay", "start", "mail", "tuned", "{}", 1);
+    assert_contains(markdown_of(result), "Replaying editor\n\n| Contender | start | start (prelinked) | "
+                                         "churn (stress) | churn (stress, on a leaf class) |\n"
+                                         "|---|--:|--:|--:|--:|\n| tuned | **1.00 ms** (best) | 500 µs | "
+                                         "6.00 ns (2.00x) | **7.00 ns** (best) |");
     assert_int_equal(
         occurrences(output_text("text", "plots/replay-churn-editor-overrides.svg"), "class=\"mark\""), 2);
 }
@@ -184,11 +192,35 @@ TEST(lines_that_stop_short_are_explained_and_win_nothing_beyond_their_end)
 {
     struct result *result = sample_result();
     add_case(result, "lookup", "search", "", "row-displacement", "{'lists': 1}", 1);
-    const char *text = markdown_of(result);
-    assert_contains(text, "objc4-951 goes from 12.0 ns at 1 list to 1.20 µs at 64 lists; merged, the lowest "
-                          "at the far end, goes from 3.00 ns");
-    assert_contains(output_text("text", "plots/lookup-search-lists.svg"),
-                    "Measured only where marked, to save time: row-displacement.");
+    add_case(result, "lookup", "search", "", "row-displacement", "{'lists': 64}", 2);
+    add_case(result, "lookup", "search", "", "tuned", "{'lists': 1024}", 700);
+    add_case(result, "lookup", "search", "", "objc4-951", "{'lists': 1024}", 9000);
+    add_case(result, "lookup", "search", "", "merged", "{'lists': 1024}", 9000);
+    assert_contains(
+        markdown_of(result),
+        "By 64 lists, objc4-951 goes from 12.0 ns at 1 list to 1.20 µs; row-displacement, the lowest there, "
+        "goes from 1.00 ns at 1 list to 2.00 ns.");
+    assert_contains(
+        output_text("text", "plots/lookup-search-lists.svg"),
+        "Not run at every point, to save time or for lack of support: objfw and row-displacement.");
+}
+
+TEST(a_printed_ratio_is_the_ratio_of_the_printed_values)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 200; trial++) {
+        g_autoptr(Result) result = result_new();
+        double least = g_rand_double_range(random, 1, 90);
+        add_case(result, "replay", "start", "editor", "tuned", "{}", least);
+        add_case(result, "replay", "start", "editor", "linear", "{}",
+                 least * g_rand_double_range(random, 1.5, 10));
+        g_autofree char *summary = report_summary(result);
+        char *rest;
+        double best = g_ascii_strtod(strstr(summary, "  tuned ") + strlen("  tuned "), NULL);
+        double other = g_ascii_strtod(strstr(summary, "  linear ") + strlen("  linear "), &rest);
+        assert_true(g_str_has_prefix(rest + strlen(" ns "), format_ratio(other / best).text));
+    }
+    assert_true(as_printed(1234567, "bytes") == 1.18 * 1024 * 1024);
 }
 
 TEST(every_point_of_a_scatter_plot_is_named)
@@ -532,6 +564,7 @@ int main(void)
         cmocka_unit_test(one_round_proves_no_difference_in_time),
         cmocka_unit_test(a_wide_gap_in_a_noisy_run_is_never_called_noise),
         cmocka_unit_test(lines_that_stop_short_are_explained_and_win_nothing_beyond_their_end),
+        cmocka_unit_test(a_printed_ratio_is_the_ratio_of_the_printed_values),
         cmocka_unit_test(every_point_of_a_scatter_plot_is_named),
         cmocka_unit_test(binary_overtakes_linear_where_it_stays_ahead),
         cmocka_unit_test(each_category_is_costed_at_launch),

@@ -59,7 +59,7 @@ struct plot *ranking_plot(const struct ranking *ranking)
         bool has_parts = same(plot->y_unit, "bytes") && rewritten > 0 && ranking->workloads->len == 1;
         if (has_parts)
             plot->note = "The solid part of a bar is heap, and the hollow part is rewritten method lists.";
-        if (standing->kind == KIND_LIMIT)
+        if (standing->kind == KIND_LIMIT && !isnan(cell.value))
             plot->note = "Grey bars are limits, which do not compete.";
         plot_add_mark(
             pool, plot,
@@ -88,8 +88,8 @@ static void note_gaps(struct pool *pool, struct plot *plot, guint points)
                 list_add_once(failed, series->label);
     }
     if (partial->len > 0)
-        plot->note =
-            pool_text(pool, "Measured only where marked, to save time: %s.", describe_list(pool, partial));
+        plot->note = pool_text(pool, "Not run at every point, to save time or for lack of support: %s.",
+                               describe_list(pool, partial));
     if (failed->len > 0)
         plot->note =
             pool_join(pool, plot->note, " ",

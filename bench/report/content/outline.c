@@ -95,6 +95,8 @@ static void add_details(struct document *document, const GPtrArray *machines, co
                       "Times from different runs drift apart even on one machine. To tell a change from "
                       "drift, use dispatchbench versus or compare.");
     add_side_by_side(document, machines);
+    document_add_fold(document, "Prelinked and other variants, beside the plain case", "");
+    add_for_each(document, current, add_variant_table);
     document_add_fold(
         document, "How much of a program is dispatch",
         "Dispatch is whole_run less that of empty-call, so it includes loading classes. A program's CPU time "
@@ -127,7 +129,7 @@ static void add_details(struct document *document, const GPtrArray *machines, co
 
 struct document *report_compose(struct pool *pool, const GPtrArray *machines, const char *title)
 {
-    struct document *document = document_new(pool, title ? title : "Method dispatch benchmarks");
+    struct document *document = document_new(pool, title && *title ? title : "Method dispatch benchmarks");
     GPtrArray *current = pool_list(pool);
     FOR_EACH (struct machine, machine, machines)
         if (!machine->is_outdated)
@@ -138,6 +140,7 @@ struct document *report_compose(struct pool *pool, const GPtrArray *machines, co
     add_for_each(document, current, add_audit);
     document_add(document, BLOCK_SECTION, "Verdict");
     add_for_each(document, current, add_named_verdict);
+    bool has_verdict = document->plots->len > 0;
     add_failures(document, machines);
     document_add(document, BLOCK_SECTION, "History");
     add_histories(document, machines, true);
@@ -150,7 +153,9 @@ struct document *report_compose(struct pool *pool, const GPtrArray *machines, co
     add_questions(document, current);
 
     document_add(document, BLOCK_SECTION, "Details");
+    document->opens_folds = !has_verdict; // the details are then what the reader came for
     add_details(document, machines, current);
+    document->opens_folds = false;
     document_add(document, BLOCK_SECTION, "Cases");
     add_case_table(document, current);
     document_add(document, BLOCK_SECTION, "About");

@@ -6,10 +6,10 @@
 // outline.c: the whole report. `title` may be NULL.
 struct document *report_compose(struct pool *pool, const GPtrArray *machines, const char *title);
 
-// verdict.c. The headline is the replay of whole programs: rankings over all the recordings, or else over
-// all the made-up traces. Stress metrics come last, and variants such as prelinked follow their plain metric.
+// verdict.c. The headline is the replay of whole programs: one ranking for each metric, over all the
+// recordings or over all the made-up traces. Stress metrics come last.
 #define HEADLINE_SUITE "replay"
-GPtrArray *headline_rankings(const struct machine *machine, bool made_up, bool with_variants);
+GPtrArray *headline_rankings(const struct machine *machine, bool made_up);
 const char *headline_caption(const GPtrArray *headline);
 void add_verdict_lines(struct document *document, const struct machine *machine);
 void add_verdict(struct document *document, const struct machine *machine);
@@ -24,6 +24,7 @@ void add_other_findings(struct document *document, const struct machine *machine
 
 // tables.c
 void add_suite_tables(struct document *document, const struct machine *machine, const char *suite);
+void add_variant_table(struct document *document, const struct machine *machine);
 void add_allocator_table(struct document *document, const struct machine *machine);
 void add_loss_table(struct document *document, const struct machine *machine);
 void add_side_by_side(struct document *document, const GPtrArray *machines);

@@ -29,31 +29,45 @@ static bool find_ends(const GPtrArray *entries, const char *contender, const str
     return ends[0] != ends[1];
 }
 
-// The baseline or the best rival, and then the lowest, both at the far end of the axis.
+// The furthest point that every line reaches. Past it, a contender could lead only because the others
+// stopped.
+static const struct ranking *shared_end(const GPtrArray *entries, const char *axis)
+{
+    double end = INFINITY;
+    const struct entry *ends[2];
+    const GPtrArray *lines = entries_group(entries, axis, NULL), *points = rankings_of(entries, false);
+    FOR_EACH (GPtrArray, line, lines)
+        if (find_ends(line, first_entry(line)->contender, ends))
+            end = fmin(end, number_at(ends[1]->point, axis));
+    const struct ranking *last = points->pdata[0];
+    FOR_EACH (struct ranking, point, points)
+        last = number_at(point->sample->point, axis) <= end ? point : last;
+    return last;
+}
+
+// The baseline or the best rival, and then the lowest.
 static const char *describe_growth(const GPtrArray *entries, const char *axis)
 {
     struct pool *pool = first_entry(entries)->topic->machine->pool;
-    const GPtrArray *points = rankings_of(entries, false);
-    const struct ranking *last = points->pdata[points->len - 1];
+    const struct ranking *last = shared_end(entries, axis);
     const struct standing *best = ranking_best(last, KIND_COMPETING, NULL);
     const struct standing *rival =
         last->sample->topic->machine->baseline ? last->reference : ranking_best(last, KIND_RIVALS, NULL);
     const struct standing *told[] = {rival != best ? rival : NULL, best};
-    const struct standing *next = ranking_best(last, KIND_COMPETING, best);
-    const char *roles[] = {last->sample->topic->machine->baseline ? ", the baseline," : "",
-                           !next                                ? ""
-                           : standing_ratio(next, best).low > 1 ? ", the lowest at the far end,"
-                                                                : ", among the lowest at the far end,"};
+    const char *role = !ranking_best(last, KIND_COMPETING, best) ? ""
+                       : ranking_has_leader(last)                ? ", the lowest there,"
+                                                                 : ", among the lowest there,";
     const char *text = "";
     for (size_t index = 0; index < G_N_ELEMENTS(told); index++) {
         const struct entry *ends[2];
         if (told[index] && find_ends(entries, told[index]->contender, ends))
-            text = pool_join(pool, text, "; ",
-                             pool_text(pool, "%s%s goes from %s at %s to %s at %s", told[index]->contender,
-                                       roles[index], describe_value(ends[0]), describe_place(ends[0], axis),
-                                       describe_value(ends[1]), describe_place(ends[1], axis)));
+            text =
+                pool_join(pool, text, "; ",
+                          pool_text(pool, "%s%s goes from %s at %s to %s", told[index]->contender,
+                                    index ? role : "", describe_value(ends[0]), describe_place(ends[0], axis),
+                                    describe_value(first_entry(told[index]->entries))));
     }
-    return pool_join(pool, text, "", *text ? "." : "");
+    return *text ? pool_text(pool, "By %s, %s.", describe_place(last->sample, axis), text) : "";
 }
 
 static void add_answer(struct document *document, const struct entry *sample, const char *sentence,

@@ -87,32 +87,65 @@ const struct standing *ranking_best(const struct ranking *ranking, unsigned kind
     return NULL;
 }
 
+// The entries of the two, in turn, on each workload that both ran.
+static GPtrArray *shared_entries(const struct standing *first, const struct standing *second)
+{
+    GPtrArray *pairs = g_ptr_array_new();
+    if (!first || !second)
+        return pairs;
+    FOR_EACH (struct entry, one, first->entries)
+        FOR_EACH (struct entry, other, second->entries)
+            if (same(one->measured->workload, other->measured->workload)) {
+                g_ptr_array_add(pairs, one);
+                g_ptr_array_add(pairs, other);
+                break;
+            }
+    return pairs;
+}
+
 struct estimate standing_ratio(const struct standing *numerator, const struct standing *denominator)
 {
-    guint count = numerator && denominator ? MIN(numerator->entries->len, denominator->entries->len) : 0;
-    g_autofree const struct result_case **cases = g_new(const struct result_case *, 2 * count + 1);
-    for (guint index = 0; index < count; index++) {
-        cases[index] = ((const struct entry *)numerator->entries->pdata[index])->measured;
-        cases[count + index] = ((const struct entry *)denominator->entries->pdata[index])->measured;
-    }
-    return cases_ratio(cases, cases + count, count);
+    g_autoptr(GPtrArray) pairs = shared_entries(numerator, denominator);
+    guint count = pairs->len / 2;
+    g_autofree const struct result_case **cases = g_new(const struct result_case *, pairs->len + 1);
+    for (guint index = 0; index < pairs->len; index++)
+        cases[index % 2 * count + index / 2] = ((const struct entry *)pairs->pdata[index])->measured;
+    struct estimate ratio = cases_ratio(cases, cases + count, count);
+    const char *unit = count > 0 ? cases[0]->unit : "";
+    double printed =
+        count > 0 ? as_printed(numerator->value.value, unit) / as_printed(denominator->value.value, unit)
+                  : NAN;
+    ratio.value = isfinite(printed + ratio.value) ? printed : ratio.value;
+    return ratio;
+}
+
+bool ranking_has_leader(const struct ranking *ranking)
+{
+    const struct standing *best = ranking_best(ranking, KIND_COMPETING, NULL);
+    FOR_EACH (struct standing, other, ranking->standings)
+        if (other != best && other->kind != KIND_LIMIT && standing_ratio(other, best).low <= 1)
+            return false;
+    return best != NULL;
 }
 
 const char *standing_range(const struct standing *numerator, const struct standing *denominator)
 {
+    struct pool *pool = pool_of(first_entry(numerator->entries));
+    g_autoptr(GPtrArray) pairs = shared_entries(numerator, denominator);
+    guint count = pairs->len / 2;
     double least = INFINITY, most = 0;
-    guint count = MIN(numerator->entries->len, denominator->entries->len);
-    for (guint index = 0; count > 1 && index < count; index++) {
-        double ratio = ((const struct entry *)numerator->entries->pdata[index])->value.value /
-                       ((const struct entry *)denominator->entries->pdata[index])->value.value;
-        least = fmin(least, ratio);
-        most = fmax(most, ratio);
+    for (guint index = 0; index < pairs->len; index += 2) {
+        const struct entry *above = pairs->pdata[index], *below = pairs->pdata[index + 1];
+        least = fmin(least, above->value.value / below->value.value);
+        most = fmax(most, above->value.value / below->value.value);
     }
-    if (!isfinite(least + most))
+    if (count < denominator->entries->len)
+        return pool_text(pool, "on %u of %u", count, denominator->entries->len);
+    if (count < 2 || !isfinite(least + most))
         return "";
     struct formatted low = format_ratio(least), high = format_ratio(most);
-    return pool_text(pool_of(first_entry(numerator->entries)), "%.*s–%.*s", (int)strlen(low.text) - 1,
-                     low.text, (int)strlen(high.text) - 1, high.text);
+    return pool_text(pool, "%.*s–%.*s", (int)strlen(low.text) - 1, low.text, (int)strlen(high.text) - 1,
+                     high.text);
 }
 
 static const char *describe_against(struct pool *pool, const struct standing *standing,
@@ -133,8 +166,7 @@ struct cell ranking_cell(const struct ranking *ranking, const char *contender, c
         if (entry->measured->status != CASE_OK)
             return entry_cell(entry);
     struct cell cell = number_cell(pool, standing->value.value, topic->unit);
-    if (isnan(cell.value))
-        return cell;
+
     cell.strong = standing == ranking_best(ranking, KIND_COMPETING, NULL) &&
                   ranking_best(ranking, KIND_COMPETING, standing);
     cell.detail = standing != reference      ? describe_against(pool, standing, reference)

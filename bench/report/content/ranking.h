@@ -33,10 +33,15 @@ const struct standing *ranking_find(const struct ranking *ranking, const char *c
 const struct standing *ranking_best(const struct ranking *ranking, unsigned kinds,
                                     const struct standing *except);
 
-// Either may be NULL.
+// Whether the best is ahead of every other contender beyond noise, wherever the two both ran.
+bool ranking_has_leader(const struct ranking *ranking);
+
+// Over the workloads that both ran. Either may be NULL. The value is the ratio of the two as they are
+// printed, so that a reader who divides them gets the same.
 struct estimate standing_ratio(const struct standing *numerator, const struct standing *denominator);
 
-// "0.950–1.40", the least and greatest ratio on any one workload; "" if there is only one.
+// "0.950–1.40", the least and greatest ratio on any one workload; "" if there is only one, and "on 1 of 4" if
+// the numerator lacks some.
 const char *standing_range(const struct standing *numerator, const struct standing *denominator);
 
 // The contender's value, with its ratio to the reference. If `rows`, a list of names, is given, the cell also

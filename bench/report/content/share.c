@@ -56,19 +56,24 @@ const char *describe_share(const struct machine *machine)
     if (!first)
         return "";
     double shares[2] = {INFINITY, 0}, savings[2] = {INFINITY, 0};
+    GPtrArray *programs = pool_list(pool);
     FOR_EACH (struct ranking, run, runs) {
         const struct standing *standing = ranking_find(run, first->contender);
+        if (standing)
+            list_add_once(programs, run->sample->measured->workload);
         shares[0] = fmin(shares[0], dispatch_time(run, standing) / cpu_time(run));
         shares[1] = fmax(shares[1], dispatch_time(run, standing) / cpu_time(run));
         savings[0] = fmin(savings[0], saving(run, standing));
         savings[1] = fmax(savings[1], saving(run, standing));
     }
-    return pool_text(
-        pool,
-        "With %s, dispatch is about %s of a program's CPU time, and the best design would save %s of that "
-        "time. The CPU times were recorded on GCC's runtime, perhaps on another machine.",
-        first->contender, describe_span(pool, percent(pool, shares[0]), percent(pool, shares[1])),
-        describe_span(pool, percent(pool, savings[0]), percent(pool, savings[1])));
+    return pool_text(pool,
+                     "With %s, dispatch is about %s of the CPU time of %s, and the best design would save %s "
+                     "of that time. "
+                     "CPU time was recorded on GCC's runtime, perhaps on another machine.",
+                     first->contender,
+                     describe_span(pool, percent(pool, shares[0]), percent(pool, shares[1])),
+                     programs->len > 1 ? "a program" : describe_list(pool, programs),
+                     describe_span(pool, percent(pool, savings[0]), percent(pool, savings[1])));
 }
 
 void add_share(struct document *document, const struct machine *machine)

@@ -36,20 +36,21 @@ static const struct entry *in_form(const struct entry *entry, json_t *form)
     return other && !isnan(other->value.value) ? other : NULL;
 }
 
-// The baseline, or else the best rival, in the usual form. It must also have run in the form of `best`.
+// The baseline, or else the best rival, in the usual form. Rivals that also ran in the form of `best` come
+// first.
 static const struct entry *starting_point(const GPtrArray *sends, const struct entry *best)
 {
-    const struct entry *start = NULL;
+    const struct entry *starts[2] = {0};
     FOR_EACH (struct entry, entry, sends) {
-        if (!entry_rests(entry, FORM) || isnan(entry->value.value) ||
-            !in_form(entry, json_object_get(best->point, FORM)))
+        if (!entry_rests(entry, FORM) || isnan(entry->value.value))
             continue;
         if (same(entry->contender, entry->topic->machine->baseline))
             return entry;
-        if (entry->kind & KIND_RIVALS && (!start || entry->value.value < start->value.value))
-            start = entry;
+        const struct entry **start = &starts[!in_form(entry, json_object_get(best->point, FORM))];
+        if (entry->kind & KIND_RIVALS && (!*start || entry->value.value < (*start)->value.value))
+            *start = entry;
     }
-    return start;
+    return starts[0] ? starts[0] : starts[1];
 }
 
 static const char *describe_change(const GPtrArray *sends, const struct entry *start,
@@ -128,7 +129,7 @@ static void add_polymorphism(struct document *document, const struct machine *ma
     document_add_table(document, on_machine(machine, "How polymorphic each program's call sites are"), table);
 }
 
-// The plot has only the contenders that tried several forms, if any did. The table has them all.
+// The plot has the contenders that tried most of the forms, and the best in any form. The table has them all.
 static void add_overheads(struct document *document, const GPtrArray *sends)
 {
     struct pool *pool = document->pool;
@@ -147,13 +148,19 @@ static void add_overheads(struct document *document, const GPtrArray *sends)
     plot->y_label = "Overhead per send";
     const GPtrArray *forms = rankings_of(sends, false), *rows = rankings_rows(pool, forms);
     const GPtrArray *contenders = entries_group(sends, FORM, NULL);
+    g_autoptr(GPtrArray) leaders = g_ptr_array_new();
+    FOR_EACH (struct ranking, form, forms)
+        for (int rivals = 0; rivals < 2; rivals++) {
+            const struct standing *leader = ranking_best(form, rivals ? KIND_RIVALS : KIND_COMPETING, NULL);
+            g_ptr_array_add(leaders, leader ? leader->entries->pdata[0] : NULL);
+        }
     guint most_forms = 0;
     FOR_EACH (GPtrArray, entries, contenders)
         most_forms = MAX(most_forms, entries->len);
     FOR_EACH (GPtrArray, entries, contenders)
         FOR_EACH (struct entry, entry, entries)
-            if (2 * entries->len > most_forms && entry->kind != KIND_LIMIT &&
-                !isnan(overhead(sends, entry) + site_bytes(entry)))
+            if ((2 * entries->len > most_forms || g_ptr_array_find(leaders, entry, NULL)) &&
+                entry->kind != KIND_LIMIT && !isnan(overhead(sends, entry) + site_bytes(entry)))
                 plot_add_mark(
                     pool, plot,
                     (struct series){entry->contender,

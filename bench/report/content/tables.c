@@ -28,6 +28,31 @@ void add_suite_tables(struct document *document, const struct machine *machine, 
                            rankings_table(pool, columns->pdata[index]));
 }
 
+// A variant may have run on fewer workloads than the plain case, which is then cut down to the same ones.
+void add_variant_table(struct document *document, const struct machine *machine)
+{
+    struct pool *pool = document->pool;
+    GPtrArray *columns = pool_list(pool);
+    FOR_EACH (struct topic, topic, machine->topics) {
+        if (!same(topic->suite, HEADLINE_SUITE))
+            continue;
+        const GPtrArray *resting = topic_select(topic, HELD_ALL & ~HELD_WORDS, NULL),
+                        *plain = topic_select(topic, HELD_ALL, NULL);
+        g_autoptr(GHashTable) varied = g_hash_table_new(NULL, NULL); // workloads, whose names are interned
+        FOR_EACH (struct entry, entry, resting)
+            if (!g_ptr_array_find((GPtrArray *)plain, entry, NULL) &&
+                !workload_is_made_up(machine, entry->measured->workload))
+                g_hash_table_add(varied, (char *)entry->measured->workload);
+        GPtrArray *entries = pool_list(pool);
+        FOR_EACH (struct entry, entry, resting)
+            if (g_hash_table_contains(varied, entry->measured->workload))
+                g_ptr_array_add(entries, entry);
+        g_ptr_array_extend(columns, rankings_of(entries, true), NULL, NULL);
+    }
+    if (columns->len > 0)
+        document_add_table(document, headline_caption(columns), rankings_table(pool, columns));
+}
+
 // An average over settings would hide the one that matters, so this gives the least and the greatest.
 const char *describe_allocator_effect(const GPtrArray *entries)
 {

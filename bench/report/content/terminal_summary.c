@@ -1,14 +1,18 @@
 // What `run` prints. After a default run it fits a screen of 80 columns and 24 lines.
 #include "report/content/parts.h"
 
+#include <math.h>
+
 enum {
     MOST_ROWS_BESIDE_HEADLINE = 8
 };
 
+// A star stands for the words about a contender that lacks some workloads.
 static struct cell without_range(struct pool *pool, struct cell cell)
 {
-    if (cell.detail)
-        cell.detail = pool_keep(pool, g_strndup(cell.detail, strcspn(cell.detail, ",")));
+    if (cell.detail && *cell.detail)
+        cell.detail = pool_text(pool, "%.*s%s", (int)strcspn(cell.detail, ","), cell.detail,
+                                isnan(cell.value) ? "*" : "");
     return cell;
 }
 
@@ -22,16 +26,20 @@ static void add_headline(struct document *document, GPtrArray *headline)
     if (headline->len == 0)
         return;
     struct table *table = TABLE_NEW(pool, NULL);
+    guint workloads = ((const struct ranking *)headline->pdata[0])->workloads->len;
+    bool has_star = false;
     for (int line = 0; line < 2; line++) {
         table_add_text(pool, table, "");
         FOR_EACH (struct ranking, ranking, headline) {
             const struct topic *topic = ranking->sample->topic;
-            const char *name = pool_join(pool, topic->metric, "_", topic->is_stress ? "(stress)" : "");
-            const char *cut = ranking == headline->pdata[0] && !topic->is_stress ? NULL : strrchr(name, '_');
-            table_add_text(pool, table,
-                           line  ? (cut ? cut + 1 : name)
-                           : cut ? pool_text(pool, "%.*s", (int)(cut - name), name)
-                                 : "");
+            const char *name = pool_text(pool, "%s%s%s", topic->metric, topic->is_stress ? "_(stress)" : "",
+                                         ranking->workloads->len < workloads ? "*" : "");
+            const char *cut = strrchr(name, '_'), *last = cut ? cut + 1 : name;
+            has_star |= ranking->workloads->len < workloads;
+            table_add_cell(
+                pool, table,
+                (struct cell){line ? last : pool_text(pool, "%.*s", cut ? (int)(cut - name) : 0, name),
+                              .numeric = true});
         }
         if (line == 0)
             table_add_row(pool, table);
@@ -44,12 +52,14 @@ static void add_headline(struct document *document, GPtrArray *headline)
             struct cell cell = without_range(pool, ranking_cell(ranking, contender, NULL));
             bool is_ratio =
                 cell.detail && *cell.detail && ranking_find(ranking, contender) != ranking->reference;
+            has_star |= is_ratio && isnan(cell.value);
             if (ranking != headline->pdata[0])
                 cell = (struct cell){is_ratio ? cell.detail : cell.text, .numeric = true};
             table_add_cell(pool, table, cell);
         }
     }
-    document_add_table(document, headline_caption(headline), table);
+    document_add_table(
+        document, pool_join(pool, headline_caption(headline), " ", has_star ? "(* not all)" : ""), table);
 }
 
 // Who is best at the centre of each other metric, and how the baseline, tuned and the plug-ins compare.
@@ -102,8 +112,8 @@ char *report_summary(const struct result *result)
         bool has_verdict = document->blocks->len > before;
         if (!has_verdict)
             add_site_gains(document, machine);
-        add_headline(document, headline_rankings(machine, false, false));
-        add_headline(document, headline_rankings(machine, true, false));
+        add_headline(document, headline_rankings(machine, false));
+        add_headline(document, headline_rankings(machine, true));
         const struct table *others = other_metrics(machine);
         if (!has_verdict || others->rows->len - 1 <= MOST_ROWS_BESIDE_HEADLINE)
             document_add_table(document, on_machine(machine, "One point of each metric"), others);

@@ -55,7 +55,7 @@ static void add_build_plot(struct document *document, const struct ranking *rank
 
 void add_build_plots(struct document *document, const struct machine *machine)
 {
-    GPtrArray *rankings = headline_rankings(machine, false, false);
+    GPtrArray *rankings = headline_rankings(machine, false);
     bool has_headline = rankings->len > 0;
     FOR_EACH (struct topic, topic, machine->topics)
         if (!has_headline)
@@ -72,14 +72,18 @@ static const struct ranking *ranking_in(const struct machine *run, const struct 
 {
     const struct topic *own = model->sample->topic, *topic = machine_topic(run, own->suite, own->metric);
     GPtrArray *entries = pool_list(run->pool);
-    FOR_EACH (struct standing, standing, model->standings)
-        FOR_EACH (struct entry, entry, standing->entries) {
-            const struct entry *other = entry_neighbour(topic, entry, NULL, NULL);
-            const char *workload = entry->measured->workload;
-            if (other && same(result_workload_digest(run->result, workload),
-                              result_workload_digest(own->machine->result, workload)))
-                g_ptr_array_add(entries, (void *)other);
-        }
+    if (!topic)
+        return NULL;
+    FOR_EACH (struct entry, entry, topic->entries) {
+        const char *workload = entry->measured->workload;
+        g_autoptr(json_t) point = json_copy(model->sample->point);
+        json_object_set(point, CONTENDER, json_object_get(entry->point, CONTENDER));
+        json_object_set(point, WORKLOAD, json_object_get(entry->point, WORKLOAD));
+        if (json_equal(point, entry->point) && g_ptr_array_find(model->workloads, workload, NULL) &&
+            same(result_workload_digest(run->result, workload),
+                 result_workload_digest(own->machine->result, workload)))
+            g_ptr_array_add(entries, entry);
+    }
     const struct ranking *found = entries->len > 0 ? ranking_new(entries) : NULL;
     return found && found->workloads->len == model->workloads->len ? found : NULL;
 }
@@ -102,13 +106,11 @@ static void add_history_plot(struct document *document, const GPtrArray *history
             continue;
         }
         FOR_EACH (struct standing, standing, ranking->standings)
-            plot_add_mark(
-                pool, plot,
-                (struct series){standing->contender, standing->contender, .contender = standing->contender},
-                (struct mark){exp2(runs), standing->value, run->name, run->name,
-                              .text = isnan(standing->value.value)
-                                          ? ranking_cell(ranking, standing->contender, NULL).text
-                                          : NULL});
+            if (standing->entries->len == ranking->workloads->len)
+                plot_add_mark(pool, plot,
+                              (struct series){standing->contender, standing->contender,
+                                              .contender = standing->contender},
+                              (struct mark){exp2(runs), standing->value, run->name, .tick = run->name});
         runs++;
     }
     if (runs > 1)

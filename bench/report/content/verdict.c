@@ -3,15 +3,14 @@
 
 #include <math.h>
 
-GPtrArray *headline_rankings(const struct machine *machine, bool made_up, bool with_variants)
+GPtrArray *headline_rankings(const struct machine *machine, bool made_up)
 {
     GPtrArray *headline = pool_list(machine->pool);
     for (int stress = 0; stress < 2; stress++)
         FOR_EACH (struct topic, topic, machine->topics) {
             if (!same(topic->suite, HEADLINE_SUITE) || topic->is_stress != stress)
                 continue;
-            const GPtrArray *central =
-                topic_select(topic, with_variants && !stress ? HELD_ALL & ~HELD_WORDS : HELD_ALL, NULL);
+            const GPtrArray *central = topic_select(topic, HELD_ALL, NULL);
             GPtrArray *entries = pool_list(machine->pool);
             FOR_EACH (struct entry, entry, central)
                 if (workload_is_made_up(machine, entry->measured->workload) == made_up)
@@ -92,6 +91,21 @@ static void add_standings(struct document *document, const struct ranking *lead,
     }
 }
 
+static void add_left_out(struct document *document, const struct ranking *lead)
+{
+    GPtrArray *names = pool_list(document->pool);
+    FOR_EACH (struct standing, standing, lead->standings)
+        if (standing->kind != KIND_LIMIT && isnan(standing->value.value))
+            list_add_once(
+                names, pool_join(document->pool, standing->contender, " ",
+                                 standing_ratio(standing, ranking_best(lead, KIND_COMPETING, NULL)).value < 1
+                                     ? "(lower than the best where it ran)"
+                                     : ""));
+    if (names->len > 0)
+        document_add(document, BLOCK_ITEM, "Not ranked, for lack of a figure on every program: %s.",
+                     describe_list(document->pool, names));
+}
+
 static void add_other_leaders(struct document *document, const GPtrArray *headline)
 {
     struct pool *pool = document->pool;
@@ -102,7 +116,7 @@ static void add_other_leaders(struct document *document, const GPtrArray *headli
         const struct standing *next = ranking_best(ranking, KIND_COMPETING, best);
         if (!next || ranking->sample->topic->is_stress)
             continue;
-        guint place = list_add_once(leaders, standing_ratio(next, best).low > 1
+        guint place = list_add_once(leaders, ranking_has_leader(ranking)
                                                  ? pool_text(pool, "%s is best", best->contender)
                                                  : "there is no clear leader");
         if (place == metrics->len)
@@ -127,7 +141,7 @@ static const struct ranking *lead_of(const GPtrArray *headline)
 
 void add_verdict_lines(struct document *document, const struct machine *machine)
 {
-    const GPtrArray *headline = headline_rankings(machine, false, false);
+    const GPtrArray *headline = headline_rankings(machine, false);
     const struct ranking *lead = lead_of(headline);
     const struct standing *best = lead ? ranking_best(lead, KIND_COMPETING, NULL) : NULL;
     if (!best)
@@ -139,12 +153,14 @@ void add_verdict_lines(struct document *document, const struct machine *machine)
 void add_verdict(struct document *document, const struct machine *machine)
 {
     struct pool *pool = document->pool;
-    const GPtrArray *recorded = headline_rankings(machine, false, true);
-    const GPtrArray *made_up = headline_rankings(machine, true, true);
-    const GPtrArray *plain = headline_rankings(machine, false, false);
-    const struct ranking *lead = lead_of(plain);
+    const GPtrArray *recorded = headline_rankings(machine, false);
+    const GPtrArray *made_up = headline_rankings(machine, true);
+
+    const struct ranking *lead = lead_of(recorded);
     add_verdict_lines(document, machine);
-    add_other_leaders(document, plain);
+    add_other_leaders(document, recorded);
+    if (lead)
+        add_left_out(document, lead);
     const char *share = describe_share(machine);
     if (*share)
         document_add(document, BLOCK_ITEM, "%s", share);

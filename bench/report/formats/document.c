@@ -33,7 +33,7 @@ void document_add_lead(struct document *document, const char *text)
 
 void document_add_fold(struct document *document, const char *title, const char *lead)
 {
-    add_block(document, (struct block){.kind = BLOCK_FOLD, .text = title});
+    add_block(document, (struct block){.kind = BLOCK_FOLD, .text = title, .is_open = document->opens_folds});
     document_add_lead(document, lead);
 }
 

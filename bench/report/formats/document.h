@@ -49,6 +49,7 @@ struct block {
     const char *text;
     const struct table *table;
     const struct plot *plot;
+    bool is_open; // of a fold
 };
 
 struct contender_choice {
@@ -63,6 +64,7 @@ struct document {
     GPtrArray *plots;
     GPtrArray *contenders; // among which the reader of a page chooses
     const char *baseline;  // chosen at first, or NULL
+    bool opens_folds;      // those added from here on
     bool is_compact;       // the terminal gets no blank lines
 };
 

@@ -168,8 +168,9 @@ static void append_blocks(struct page *page, const GPtrArray *blocks)
         append_boundary(page, previous, block->kind);
         previous = block->kind;
         if (block->kind <= BLOCK_FOLD) {
-            PUT(page, "%s%s", in_fold ? "</details>" : "",
-                block->kind == BLOCK_FOLD ? "<details class=fold>" : "");
+            PUT(page, "%s", in_fold ? "</details>" : "");
+            if (block->kind == BLOCK_FOLD)
+                PUT(page, "<details class=fold%s>", block->is_open ? " open" : "");
             in_fold = block->kind == BLOCK_FOLD;
         }
         if (block->table)

@@ -23,8 +23,9 @@ const choice = {
 
   // What to write beside each value of one comparison.
   details(items) {
-    const known = items.filter(({ contender, ratios }) => ratios && this.shows(contender));
-    const competing = known.filter(({ contender }) => !contenders[contender]?.isLimit).sort((a, b) => a.value - b.value);
+    const known = items.filter(({ contender, value, ratios }) => ratios && Number.isFinite(value) && this.shows(contender));
+    const competing = known.filter(({ contender }) => !contenders[contender]?.isLimit)
+      .sort((a, b) => a.value - b.value || a.contender - b.contender);
     const best = competing.length > 1 ? competing[0] : null;
     const reference = this.baseline < 0 ? competing[0] : known.find(({ contender }) => contender === this.baseline);
     return items.map((item) => ({

@@ -2,7 +2,7 @@
 // results are only ever handled as text.
 "use strict";
 
-const LETTER = 7.2; // a generous mean width of a letter, in pixels
+const LETTER = 7.5; // a generous mean width of a letter, in pixels
 const LINE = 19;
 const NARROW = 560;
 
@@ -146,7 +146,7 @@ function drawPoints(svg, plot, absolute, choice, { top, width, height }) {
   const marks = all.flatMap((series) => series.marks);
   const drawn = marks.filter(({ y }) => y !== null);
 
-  const keyWidth = widest(all.map(({ label }) => label)) + (isScatter ? 24 : 46);
+  const keyWidth = widest(all.map(({ label }) => label)) + 46;
   const isKeyBeside = isScatter || (width >= NARROW && keyWidth < width / 2);
   top = writeWrapped(svg, `${plot.yLabel}${suffix} (logarithmic)`, top, width, { opacity: 0.75 }) + 6;
   const box = { left: 58, right: width - (isKeyBeside ? Math.min(keyWidth, width / 2) : 10), top, width,
@@ -173,12 +173,12 @@ function drawPoints(svg, plot, absolute, choice, { top, width, height }) {
     keyY = isKeyBeside ? Math.min(Math.max(up(last(series)), keyY + LINE), box.bottom - LINE * (all.length - 1 - index))
       : box.bottom + 58 + LINE * Math.floor(index / columns);
     if (isScatter) {
-      stroke(group, `M${x(series.marks[0])},${up(last(series))}L${keyX + 6},${keyY}`, series.colour, { opacity: 0.5, "stroke-width": 0.7 });
+      stroke(group, `M${x(series.marks[0])},${up(last(series))}L${keyX + 13},${keyY}`, series.colour, { opacity: 0.6, "stroke-width": 0.8 });
     } else {
       stroke(group, `M${keyX},${keyY}h26`, series.colour, lineStyle(series));
-      drawMarker(group, series, keyX + 13, keyY);
     }
-    write(group, keyX + (isScatter ? 10 : 32), keyY, series.label, { class: "name" });
+    drawMarker(group, series, keyX + 13, keyY);
+    write(group, keyX + 32, keyY, series.label, { class: "name" });
   });
 
   const stops = isScatter

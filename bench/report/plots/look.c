@@ -49,8 +49,8 @@ static const struct {
     {"headroom", {"#009e73", TRIANGLE, 0}},
 
     {"system", {"#777777", SQUARE, 0}},
-    {"jemalloc", {"#009e73", TRIANGLE, 8}},
-    {"mimalloc", {"#e69f00", OPEN_CIRCLE, 4}},
+    {"jemalloc", {"#cc6677", WEDGE, 8}},
+    {"mimalloc", {"#33bbee", OPEN_CIRCLE, 4}},
     {"tcmalloc", {"#aa4499", OPEN_DIAMOND, 2}},
 };
 
