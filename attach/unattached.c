@@ -3,7 +3,8 @@
 
 // objc4 keeps each category's image beside it. Nothing here needs that, but it allocates the same sizes.
 enum {
-    ENTRY_BYTES = 16
+    ENTRY_BYTES = 16,
+    SMALLEST_SHRUNK_SLOTS = 32
 };
 
 // 680 grows by one entry. 951 keeps the first inline, then grows to 2, 4, 6, 8, 12, 16, 24, 32 and so on.
@@ -64,6 +65,19 @@ struct db_lists db_unattached_for(db_class *cls)
                              waiting->array.count};
 }
 
+// The table is fullest at launch. objc4 keeps it at that size, and `headroom` gives the room back.
+static void shrink(db_heap *heap, struct db_pointer_map *table)
+{
+    struct db_pointer_map smaller = {0};
+    if (!db_map_reserve(heap, &smaller, table->count))
+        return;
+    for (const struct db_map_slot *slot = table->slots; slot < table->slots + table->capacity; slot++)
+        if (slot->inverted_key)
+            *db_map_insert(heap, &smaller, (const void *)~slot->inverted_key) = slot->value;
+    db_map_release(heap, table);
+    *table = smaller;
+}
+
 void db_unattached_drop(db_class *cls)
 {
     if (!cls->has_waiting_categories)
@@ -75,4 +89,7 @@ void db_unattached_drop(db_class *cls)
         db_free(&cls->runtime->head.heap, waiting->array.pointer,
                 (size_t)waiting->array.capacity * ENTRY_BYTES);
     db_map_remove(table, waiting);
+    if (cls->runtime->hooks.policy == DB_POLICY_HEADROOM && table->capacity > SMALLEST_SHRUNK_SLOTS &&
+        table->count <= table->capacity / 3)
+        shrink(&cls->runtime->head.heap, table);
 }

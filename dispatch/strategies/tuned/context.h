@@ -15,10 +15,24 @@ struct class_batch {
 };
 
 struct tuned_context {
-    struct class_batch *caching_classes; // every class that has ever had a cache
+    struct class_batch *caching_classes; // every class that has a cache, and some that had one
     size_t caching_class_count;
     struct selector_table selectors;
 };
+
+// What tuned keeps in a realized class's spare bits.
+struct __attribute__((may_alias)) class_notes {
+    uint8_t size_bits;        // the logarithm of the size at which its next cache starts
+    uint8_t idle_changes : 7; // wide changes since its cache last gained an entry
+    bool is_listed : 1;       // among the caching classes
+    uint16_t scan_cost;       // of the long scans of its index so far
+};
+_Static_assert(sizeof(struct class_notes) == sizeof(uint32_t), "the notes must fill the spare bits");
+
+DB_INLINE struct class_notes *notes_of(const db_class *cls)
+{
+    return (struct class_notes *)&cls->state->strategy_bits;
+}
 
 DB_INLINE struct tuned_context *context_of(db_runtime *runtime)
 {
@@ -42,7 +56,22 @@ DB_INLINE bool list_caching_class(db_class *cls)
     }
     batch->classes[batch->count++] = cls;
     context->caching_class_count++;
+    notes_of(cls)->is_listed = true;
     return true;
+}
+
+// The newest class takes its place, so a walk from the newest to the oldest may carry on.
+static void unlist_caching_class(db_runtime *runtime, db_class **place)
+{
+    struct tuned_context *context = context_of(runtime);
+    struct class_batch *newest = context->caching_classes;
+    notes_of(*place)->is_listed = false;
+    *place = newest->classes[--newest->count];
+    context->caching_class_count--;
+    if (!newest->count) {
+        context->caching_classes = newest->older;
+        db_shared_retire(runtime, newest, sizeof *newest);
+    }
 }
 
 static void release_caching_classes(db_runtime *runtime)

@@ -5,8 +5,9 @@
 
 static db_imp cached(const db_class *cls, db_selector selector, size_t *probes)
 {
-    db_imp imp;
-    return probe_cache(cls, selector, &imp, probes) ? imp : NULL;
+    uintptr_t found = read_slots(cache_of(cls), selector);
+    *probes += 2;
+    return found < IMP_LIMIT ? (db_imp)found : NULL;
 }
 
 // Starts fetching what the search and the fill will read, while the runtime takes its lock. The first segment
@@ -16,18 +17,16 @@ DB_INLINE void prefetch_for_miss(const db_class *cls, db_selector selector)
     const struct segment *first = selectors_of(cls->runtime)->segments;
     __builtin_prefetch((void *)((uintptr_t)first->names + number_of(selector) * sizeof *first->names));
     __builtin_prefetch((void *)((uintptr_t)first->marks + number_of(selector)), 1);
-    __builtin_prefetch((void *)atomic_load_explicit(&cls->cache[1], memory_order_relaxed));
 }
 
 __attribute__((noinline)) static db_imp lookup_further(db_object *receiver, db_selector selector)
 {
     if (!receiver)
         return db_nil_method;
-    db_imp imp;
-    size_t probes = 0;
-    if (DB_UNLIKELY(cache_of(receiver->isa)->mask > UINT16_MAX) &&
-        probe_cache(receiver->isa, selector, &imp, &probes))
-        return imp;
+    struct cuckoo cache = cache_of(receiver->isa);
+    uintptr_t found = is_large(cache) ? read_slots(cache, selector) : IMP_LIMIT;
+    if (found < IMP_LIMIT)
+        return (db_imp)found;
     prefetch_for_miss(receiver->isa, selector);
     return db_lookup_miss(receiver, selector);
 }
@@ -54,9 +53,10 @@ __attribute__((aligned(64))) static uintptr_t send(db_object *receiver, db_selec
 {
     if (DB_UNLIKELY(!receiver))
         return 0;
-    uintptr_t word = load_cache_word(receiver->isa), found = read_slot(word, selector, 0);
+    struct cuckoo cache = shown_cache(receiver->isa);
+    uintptr_t found = entry_at(cache, first_slot(cache, selector)) ^ selector;
     if (DB_LIKELY(found < imp_limit))
         return ((db_imp)found)(receiver, selector, argument);
-    found = read_slot(word, selector, SECOND_SLOT_SHIFT);
+    found = entry_at(cache, second_slot(cache, selector)) ^ selector;
     return (found < imp_limit ? (db_imp)found : send_further)(receiver, selector, argument);
 }

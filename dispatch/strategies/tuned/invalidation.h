@@ -5,8 +5,10 @@
 #include "method_index.h"
 
 enum {
-    MOST_STALE_ANSWERS = 8, // past this, flushing is cheaper than probing for each
-    TREE_STEP_COST = 16     // a step in the class tree waits for memory; steps along an array overlap
+    MOST_STALE_ANSWERS = 64, // past this, flushing is cheaper than probing for each
+    WIDE_CHANGE_ANSWERS = 8, // from here, probing a cache costs about as much as refilling an entry of it
+    MOST_IDLE_CHANGES = 4,
+    TREE_STEP_COST = 16 // a step in the class tree waits for memory; steps along an array overlap
 };
 
 // Entries for `selector` in the caches of `top` and its descendants; if `imp` is set, only those that hold
@@ -32,14 +34,18 @@ static bool descends_from(const db_class *cls, const db_class *top)
     return cls != NULL;
 }
 
+// A cache that gains nothing while wide changes go by is probably out of use. It is flushed, so that a run of
+// them costs in proportion to the caches in use.
 DB_INLINE void remove_from(db_class *cls, const struct stale_answer *stale, size_t count, bool known_below)
 {
+    const struct cuckoo cache = cache_of(cls);
+    if (count >= WIDE_CHANGE_ANSWERS && (!cache.mask || ++notes_of(cls)->idle_changes > MOST_IDLE_CHANGES)) {
+        flush_cache(cls);
+        return;
+    }
     for (const struct stale_answer *answer = stale; answer < stale + count; answer++) {
-        db_imp imp;
-        size_t probes = 0;
-        bool held = is_large_or_empty(cls) ? probe_cache(cls, answer->selector, &imp, &probes)
-                                           : probe_quickly(cls, answer->selector, &imp, &probes);
-        if (DB_UNLIKELY(held) && (!answer->imp || imp == answer->imp) &&
+        uintptr_t found = read_slots(cache, answer->selector);
+        if (DB_UNLIKELY(found < IMP_LIMIT) && (!answer->imp || (db_imp)found == answer->imp) &&
             (known_below || descends_from(cls, answer->top)))
             remove_entry(cls, answer->selector);
     }
@@ -59,12 +65,16 @@ static bool remove_from_subtree(db_runtime *runtime, const struct stale_answer *
 
 static void remove_from_every_cache(db_runtime *runtime, const struct stale_answer *stale, size_t count)
 {
-    for (struct class_batch *batch = context_of(runtime)->caching_classes; batch; batch = batch->older) {
-        const struct class_batch *next = batch->older ? batch->older : batch; // as long as this, or longer
-        for (size_t index = 0; index < batch->count; index++) {
-            __builtin_prefetch(next->classes[index]->cache);
-            DB_OBSERVE(runtime, DB_EVENT_CLASS_VISITED, .cls = batch->classes[index]);
-            remove_from(batch->classes[index], stale, count, false);
+    for (struct class_batch *batch = context_of(runtime)->caching_classes, *older; batch; batch = older) {
+        older = batch->older;
+        for (size_t index = batch->count; index--;) {
+            db_class *cls = batch->classes[index];
+            __builtin_prefetch((older ? older : batch)->classes[index]->cache); // an older batch is full
+            DB_OBSERVE(runtime, DB_EVENT_CLASS_VISITED, .cls = cls);
+            if (cache_of(cls).mask)
+                remove_from(cls, stale, count, false);
+            else
+                unlist_caching_class(runtime, &batch->classes[index]);
         }
     }
 }
@@ -106,7 +116,7 @@ static size_t find_stale(db_runtime *runtime, const struct db_change *change, st
 static void invalidate(db_runtime *runtime, const struct db_change *change)
 {
     if (change->kind == DB_LISTS_ATTACHED)
-        outdate_index(change->cls);
+        extend_index(change->cls, change->list_count);
     struct stale_answer stale[MOST_STALE_ANSWERS + 1];
     size_t count = find_stale(runtime, change, stale);
     if (change->kind == DB_SUPERCLASS_CHANGED || change->kind == DB_FLUSH_REQUESTED ||

@@ -2,222 +2,183 @@
 //
 // It starts as the names' fingerprints in search order, two bytes a method, which a search scans with vector
 // compares and confirms by name. A class that is both large and often searched trades that for a hash table.
-// Lists attached since the last search are added by the next one.
 #pragma once
 
-#include "selector_table.h"
+#include "context.h"
+#include "hashed_index.h"
 
+// A class's second cache word holds an address above a 16-bit form. Unless the index is HASHED, the form has
+// the number of fingerprints, and the address is their end. They fill the end of their block, after zeros.
 enum {
-    LANES = sizeof(pair_vector) / sizeof(uint16_t),
+    MOST_SCANNED = (1 << 14) - 1,
+    UNFINISHED = 1 << 14, // it covers no list, or only the class's own if that was prelinked
+    HASHED = 1 << 15,
+
     SHORT_SCAN_METHODS = 128,
-    SCAN_TURNS_PER_METHOD = 4, // about what hashing a method costs
-    GROUP_LANES = 2 * LANES
+    HASHING_COST = 512 // in scans, with the page faults of 12 bytes a method
 };
 
-// Scanned, the fingerprints fill the end, after zeros. Hashed, a method's address for each follows them.
 struct method_index {
-    uint32_t list_count : 30; // the oldest lists, which it covers
-    bool is_hashed : 1;
-    bool is_ready : 1; // nothing has been attached since it was brought up to date, and hashing is not due
-    uint32_t count, capacity;
-    uint32_t scan_turns; // in scans longer than SHORT_SCAN_METHODS
-    _Alignas(8) uint16_t fingerprints[];
+    void *address;
+    uint32_t form;
 };
 
-DB_INLINE struct method_index *index_of(const db_class *cls)
+#define NO_INDEX ((struct method_index){NULL, UNFINISHED})
+
+DB_INLINE uintptr_t index_word(struct method_index index)
 {
-    return (struct method_index *)atomic_load_explicit(&cls->cache[1], memory_order_relaxed);
+    return (uintptr_t)index.address << 16 | index.form;
 }
 
-// Once scanning has cost as much as building the table would.
-DB_INLINE bool is_hashing_due(const struct method_index *index)
+DB_INLINE struct method_index index_of(const db_class *cls)
 {
-    return index->scan_turns >= (uint64_t)index->count * SCAN_TURNS_PER_METHOD;
+    uintptr_t word = atomic_load_explicit(&cls->cache[1], memory_order_relaxed);
+    return (struct method_index){(void *)(word >> 16), (uint16_t)word};
 }
 
-DB_INLINE db_method **hashed_methods(struct method_index *index)
+DB_INLINE void set_index(db_class *cls, struct method_index index)
 {
-    return (db_method **)(index->fingerprints + index->capacity);
+    atomic_store_explicit(&cls->cache[1], index_word(index), memory_order_relaxed);
 }
 
-static size_t index_bytes(size_t capacity, bool hashed)
+// Whole vectors, and in a large index up to an eighth to spare, so that adding lists copies little.
+DB_INLINE size_t scanned_capacity(size_t count)
 {
-    return sizeof(struct method_index) + capacity * (sizeof(uint16_t) + (hashed ? sizeof(db_method *) : 0));
+    size_t step = count <= SHORT_SCAN_METHODS ? LANES : (size_t)1 << (28 - __builtin_clz((uint32_t)count));
+    return (count + step - 1) & -step;
 }
 
-static struct method_index *allocate_index(db_class *cls, size_t count, bool hashed)
+static void drop_index(db_class *cls)
 {
-    size_t step = hashed ? GROUP_LANES : LANES, capacity = (count + step - 1) & -step;
-    struct method_index *index =
-        capacity <= INT32_MAX ? db_shared_allocate(cls->runtime, index_bytes(capacity, hashed)) : NULL;
-    if (index)
-        *index = (struct method_index){.capacity = (uint32_t)capacity, .is_hashed = hashed};
-    return index;
+    struct method_index index = index_of(cls);
+    size_t capacity = scanned_capacity(index.form & MOST_SCANNED);
+    if (index.form == HASHED)
+        db_shared_retire(cls->runtime, index.address,
+                         hashed_bytes(((struct hashed_index *)index.address)->capacity));
+    else if (capacity)
+        db_shared_retire(cls->runtime, (uint16_t *)index.address - capacity, capacity * sizeof(uint16_t));
+    set_index(cls, NO_INDEX);
 }
 
-static void replace_index(db_class *cls, struct method_index *index)
-{
-    struct method_index *old = index_of(cls);
-    if (old)
-        db_shared_retire(cls->runtime, old, index_bytes(old->capacity, old->is_hashed));
-    atomic_store_explicit(&cls->cache[1], (uintptr_t)index, memory_order_relaxed);
-}
-
-DB_INLINE void outdate_index(db_class *cls)
-{
-    if (index_of(cls))
-        index_of(cls)->is_ready = false;
-}
-
-// Names in one image are usually the same string.
-DB_INLINE bool is_named(const db_method *method, const char *name)
-{
-    return method->name == name || strcmp(method->name, name) == 0;
-}
-
-// A candidate is a slot with the right fingerprint. A search starts at this slot.
-DB_INLINE uint32_t starting_slot(const struct method_index *index, uint16_t fingerprint)
-{
-    if (!index->is_hashed)
-        return 0;
-    return (uint32_t)((uint64_t)fingerprint * (index->capacity / GROUP_LANES) >> 16) * GROUP_LANES;
-}
-
-// Moves *slot on to a candidate, or returns false with it at the empty slot that ends the search.
-DB_INLINE bool next_hashed(const struct method_index *index, uint16_t fingerprint, uint32_t *slot)
-{
-    for (uint32_t skipped = *slot % GROUP_LANES, group = *slot - skipped;;
-         group += GROUP_LANES, skipped = 0) {
-        group = group < index->capacity ? group : 0;
-        const uint16_t *low = index->fingerprints + group;
-        uint32_t alike = pairs_equal(low, low + LANES, fingerprint) >> skipped << skipped;
-        uint32_t found = alike | pairs_equal(low, low + LANES, 0);
-        if (DB_LIKELY(found)) {
-            *slot = group + first_lane(found);
-            return alike;
-        }
-    }
-}
-
-// A second vector that would pass the end repeats the first instead.
-DB_INLINE bool next_scanned(struct method_index *index, uint16_t fingerprint, uint32_t *slot)
-{
-    const uint16_t *all = index->fingerprints;
-    size_t last = index->capacity - LANES, skipped = *slot % LANES, group = *slot - skipped;
-    uint32_t alike = 0;
-    for (; group <= last; group += GROUP_LANES, skipped = 0) {
-        alike = pairs_equal(all + group, all + smaller_of(group + LANES, last), fingerprint) >>
-                skipped << skipped;
-        if (alike)
-            break;
-    }
-    if (DB_UNLIKELY(group > *slot + SHORT_SCAN_METHODS)) {
-        // A match also means walking the lists to its method.
-        index->scan_turns += (uint32_t)(group - *slot) / GROUP_LANES + (alike ? index->list_count : 0);
-        index->is_ready = !is_hashing_due(index);
-    }
-    if (!alike)
-        return false;
-    *slot = (uint32_t)group + first_lane(alike);
-    return *slot < index->capacity;
-}
-
-DB_INLINE bool next_candidate(struct method_index *index, uint16_t fingerprint, uint32_t *slot)
-{
-    return index->is_hashed ? next_hashed(index, fingerprint, slot) : next_scanned(index, fingerprint, slot);
-}
-
-static void put_hashed(struct method_index *index, uint16_t fingerprint, db_method *method, bool overriding)
-{
-    uint32_t slot = starting_slot(index, fingerprint);
-    while (next_hashed(index, fingerprint, &slot) && !is_named(hashed_methods(index)[slot], method->name))
-        slot++;
-    if (overriding || !index->fingerprints[slot])
-        hashed_methods(index)[slot] = method;
-    index->fingerprints[slot] = fingerprint;
-}
-
-static void convert_to_hashed(db_class *cls, struct db_lists lists)
-{
-    const struct method_index *scanned = index_of(cls);
-    struct method_index *hashed = allocate_index(cls, (size_t)scanned->count * 3 / 2 + 1, true);
-    if (!hashed)
-        return;
-    hashed->list_count = scanned->list_count;
-    hashed->count = scanned->count;
-    const uint16_t *fingerprint = scanned->fingerprints + (scanned->capacity - scanned->count);
-    for (size_t item = 0; item < lists.count; item++) {
-        db_method_list *list = lists.items[item];
-        for (uint32_t entry = 0; entry < list->count; entry++)
-            put_hashed(hashed, *fingerprint++, &list->methods[entry], false);
-    }
-    replace_index(cls, hashed);
-}
-
-static size_t count_methods(struct db_lists lists, size_t list_count)
+static size_t count_methods(struct db_lists lists)
 {
     size_t count = 0;
-    for (size_t item = 0; item < list_count; item++)
+    for (size_t item = 0; item < lists.count; item++)
         count += ((const db_method_list *)lists.items[item])->count;
     return count;
 }
 
-// Returns the index with room for the lists that it does not cover, or NULL when out of memory.
-static struct method_index *make_room(db_class *cls, struct db_lists lists)
+// Puts the lists in front of those that the index covers. False if they are too long, or when out of memory.
+static bool add_scanned(db_class *cls, struct db_lists lists)
 {
-    struct method_index *old = index_of(cls);
-    size_t kept = old ? old->count : 0;
-    size_t count = kept + count_methods(lists, lists.count - (old ? old->list_count : 0));
-    if (old && count <= (old->is_hashed ? old->capacity / 8 * 7 : old->capacity))
-        return old;
-    struct method_index *index = allocate_index(cls, count + kept / 4, false);
-    if (!index)
-        return NULL;
-    if (old && !old->is_hashed) {
-        index->list_count = old->list_count;
-        index->count = old->count;
-        index->scan_turns = old->scan_turns;
-        memcpy(index->fingerprints + (index->capacity - kept), old->fingerprints + (old->capacity - kept),
-               kept * sizeof(uint16_t));
-    }
-    replace_index(cls, index);
-    return index;
-}
-
-static struct method_index *update_index(db_class *cls, struct db_lists lists)
-{
-    struct method_index *index = make_room(cls, lists);
-    uint64_t seed = db_hash_seed(cls->runtime);
-    for (; index && index->list_count < lists.count; index->list_count++) {
-        db_method_list *list = lists.items[lists.count - 1 - index->list_count];
-        index->count += list->count;
-        if (index->is_hashed) {
-            for (db_method *method = list->methods + list->count; method-- > list->methods;)
-                put_hashed(index, fingerprint_of_hash(db_seeded_name_hash(method->name, seed)), method, true);
-            continue;
+    uint16_t *end = index_of(cls).address;
+    size_t kept = index_of(cls).form & MOST_SCANNED, count = kept + count_methods(lists);
+    if (count > MOST_SCANNED)
+        return false;
+    if (count > scanned_capacity(kept)) {
+        uint16_t *block = db_shared_allocate(cls->runtime, scanned_capacity(count) * sizeof *block);
+        if (!block)
+            return false;
+        block += scanned_capacity(count);
+        if (kept) {
+            memcpy(block - kept, end - kept, kept * sizeof *end);
+            drop_index(cls);
         }
-        uint16_t *fingerprints = index->fingerprints + (index->capacity - index->count);
-        for (uint32_t entry = 0; entry < list->count; entry++)
-            fingerprints[entry] = fingerprint_of_hash(db_seeded_name_hash(list->methods[entry].name, seed));
+        end = block;
     }
-    return index;
+    set_index(cls, (struct method_index){end, (uint32_t)count});
+    uint64_t seed = db_hash_seed(cls->runtime);
+    for (size_t item = 0; item < lists.count; item++) {
+        const db_method_list *list = lists.items[item];
+        for (const db_method *method = list->methods; method < list->methods + list->count; method++)
+            *(end - count--) = fingerprint_of_hash(db_seeded_name_hash(method->name, seed));
+    }
+    return true;
 }
 
-DB_INLINE db_method *method_at(const db_class *cls, struct method_index *index, uint32_t slot)
+// A table that replaces a full one has room for as many methods again.
+static bool make_hashed(db_class *cls)
 {
-    if (index->is_hashed)
-        return hashed_methods(index)[slot];
-    size_t position = slot - (index->capacity - index->count);
-    if (!cls->state->attached)
-        return &((db_method_list *)cls->base[DB_METHODS].word)->methods[position];
+    struct db_lists lists = db_class_lists(cls, DB_METHODS);
+    struct hashed_index *hashed =
+        allocate_hashed(cls->runtime, count_methods(lists) * (index_of(cls).form == HASHED ? 2 : 1));
+    if (!hashed)
+        return false;
+    add_hashed(hashed, lists, db_hash_seed(cls->runtime));
+    drop_index(cls);
+    set_index(cls, (struct method_index){hashed, HASHED});
+    return true;
+}
+
+static bool prelink_index(db_class *cls)
+{
+    struct db_lists own = db_list_array_view(&cls->base[DB_METHODS]);
+    if (index_of(cls).form != UNFINISHED || count_methods(own) > MOST_SCANNED)
+        return true;
+    if (!add_scanned(cls, own))
+        return false;
+    set_index(cls, (struct method_index){index_of(cls).address, index_of(cls).form | UNFINISHED});
+    return true;
+}
+
+// The class's first `count` lists are new. An index that cannot take them is made again when next needed.
+static void extend_index(db_class *cls, size_t count)
+{
+    struct db_lists lists = {db_class_lists(cls, DB_METHODS).items, count};
+    struct method_index index = index_of(cls);
+    if (index.form & UNFINISHED)
+        return;
+    if (index.form == HASHED && has_room_for(index.address, count_methods(lists)))
+        add_hashed(index.address, lists, db_hash_seed(cls->runtime));
+    else if (index.form == HASHED ? !make_hashed(cls) : !add_scanned(cls, lists))
+        drop_index(cls);
+}
+
+static bool finish_index(db_class *cls)
+{
+    struct db_lists lists = db_class_lists(cls, DB_METHODS);
+    lists.count -= index_of(cls).form != UNFINISHED;
+    return add_scanned(cls, lists) || make_hashed(cls);
+}
+
+// Hashes the index once scanning has cost as much as that will. A match also means walking the lists.
+static void charge_long_scan(db_class *cls, size_t count)
+{
+    size_t cost =
+        notes_of(cls)->scan_cost + 1 + db_class_lists(cls, DB_METHODS).count * GROUP_LANES / 2 / count;
+    notes_of(cls)->scan_cost = cost < HASHING_COST ? (uint16_t)cost : 0;
+    if (cost >= HASHING_COST)
+        make_hashed(cls);
+}
+
+// The method whose fingerprint is `distance` from the end. The class's own list is last, and most used.
+DB_INLINE db_method *method_at(const db_class *cls, struct method_index index, size_t distance)
+{
+    db_method_list *own = cls->base[DB_METHODS].word;
+    if (own && distance <= own->count)
+        return &own->methods[own->count - distance];
+    size_t position = index.form - distance;
     void *const *item = db_class_lists(cls, DB_METHODS).items;
-    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a class with a candidate has a list
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a class with a fingerprint has a list
     for (; position >= ((db_method_list *)*item)->count; item++)
         position -= ((db_method_list *)*item)->count;
     return &((db_method_list *)*item)->methods[position];
 }
 
-// With no memory for an index, the answer must still be right.
+// How far from the end the first such fingerprint is, or 0. A second vector that would pass the end repeats
+// the first instead.
+DB_INLINE size_t scan_fingerprints(struct method_index index, uint16_t fingerprint)
+{
+    const uint16_t *end = index.address;
+    for (ptrdiff_t left = (index.form + LANES - 1) / LANES * LANES; left > 0; left -= GROUP_LANES) {
+        uint32_t alike = pairs_equal(end - left, end - (left > LANES ? left - LANES : left), fingerprint);
+        if (alike)
+            return (size_t)left - first_lane(alike);
+    }
+    return 0;
+}
+
+// With no index, the answer must still be right.
 static db_method *scan_names(struct db_lists lists, const char *name)
 {
     for (size_t item = 0; item < lists.count; item++) {
@@ -229,28 +190,37 @@ static db_method *scan_names(struct db_lists lists, const char *name)
     return NULL;
 }
 
-// The class's index, ready to search. NULL if it has no methods, or when out of memory.
-__attribute__((noinline)) static struct method_index *renew_index(db_class *cls)
+// Searches an index of any form.
+__attribute__((noinline)) static db_method *search_index(db_class *cls, uint16_t fingerprint,
+                                                         const char *name)
 {
-    struct db_lists lists = db_class_lists(cls, DB_METHODS);
-    struct method_index *index = lists.count ? update_index(cls, lists) : NULL;
-    if (!index)
-        return NULL;
-    if (is_hashing_due(index)) {
-        index->scan_turns = 0;
-        convert_to_hashed(cls, lists);
-    }
-    index_of(cls)->is_ready = true;
-    return index_of(cls);
+    if (index_of(cls).form & UNFINISHED && !finish_index(cls))
+        return scan_names(db_class_lists(cls, DB_METHODS), name);
+    if (index_of(cls).form > SHORT_SCAN_METHODS && index_of(cls).form != HASHED)
+        charge_long_scan(cls, index_of(cls).form);
+    struct method_index index = index_of(cls);
+    if (index.form == HASHED)
+        return search_hashed(index.address, fingerprint, name);
+    for (size_t distance = scan_fingerprints(index, fingerprint); distance; distance--)
+        if (*((uint16_t *)index.address - distance) == fingerprint &&
+            is_named(method_at(cls, index, distance), name))
+            return method_at(cls, index, distance);
+    return NULL;
 }
 
-static db_method *search_index(db_class *cls, uint16_t fingerprint, const char *name)
+// The same, sooner in the usual cases: a short scan whose first match is the method, and a hash table.
+DB_INLINE db_method *search_index_quickly(db_class *cls, uint16_t fingerprint, const char *name)
 {
-    struct method_index *index = index_of(cls);
-    if ((!index || !index->is_ready) && !(index = renew_index(cls)))
-        return scan_names(db_class_lists(cls, DB_METHODS), name);
-    for (uint32_t slot = starting_slot(index, fingerprint); next_candidate(index, fingerprint, &slot); slot++)
-        if (is_named(method_at(cls, index, slot), name))
-            return method_at(cls, index, slot);
-    return NULL;
+    struct method_index index = index_of(cls);
+    if (DB_LIKELY(index.form <= SHORT_SCAN_METHODS)) {
+        size_t distance = scan_fingerprints(index, fingerprint);
+        if (!distance)
+            return NULL;
+        db_method *method = method_at(cls, index, distance);
+        if (DB_LIKELY(is_named(method, name)))
+            return method;
+    } else if (index.form == HASHED) {
+        return search_hashed(index.address, fingerprint, name);
+    }
+    return search_index(cls, fingerprint, name);
 }

@@ -18,7 +18,7 @@ enum {
     FINGERPRINT_SHIFT = 32,
     SECOND_SLOT_SHIFT = 16,
     NUMBERS_PER_TAG_CYCLE = 1 << 16,
-    SMALLEST_CACHE_SLOTS = 8
+    SMALLEST_CACHE_SLOTS = 4
 };
 
 DB_INLINE uintptr_t smaller_of(uintptr_t one, uintptr_t other)
@@ -37,48 +37,36 @@ DB_INLINE uint16_t fingerprint_of(db_selector selector)
     return (uint16_t)(selector >> FINGERPRINT_SHIFT);
 }
 
-// The slots of the tag's lowest number. Numbers are already scattered by their names' hashes, all but the low
-// four bits, so these can be cheap.
+DB_INLINE uint32_t tag_of(uintptr_t selector_or_entry)
+{
+    return (uint32_t)(selector_or_entry >> TAG_SHIFT);
+}
+
+// The first slot of the tag's lowest number. Numbers are already scattered by their names' hashes, all but
+// the low four bits, so this can be cheap.
 DB_INLINE uint32_t first_slot_of_tag(uint32_t tag)
 {
     return tag ^ tag >> 4;
 }
 
-DB_INLINE uint32_t second_slot_of_tag(uint32_t tag)
+// Its xor leads from either slot to the other, so an entry can be moved without knowing its selector.
+DB_INLINE uint32_t step_of_tag(uint32_t tag)
 {
-    return (tag * 0x9E3779B1U >> 16 | 1) ^ (first_slot_of_tag(tag) & 1);
-}
-
-// The one of the two that is odd or even like `slot`.
-DB_INLINE uint32_t slot_like(uint32_t first, uint32_t second, uint32_t slot)
-{
-    return first ^ ((first ^ second) & -((first ^ slot) & 1));
+    return tag * 0x9E3779B1U >> 16 | 1;
 }
 
 DB_INLINE db_selector make_selector(uint32_t number, uint16_t fingerprint)
 {
-    uint32_t tag = (uint16_t)number, cycle = number / NUMBERS_PER_TAG_CYCLE;
-    uint32_t slots = second_slot_of_tag(tag) << SECOND_SLOT_SHIFT | first_slot_of_tag(tag);
+    uint32_t tag = (uint16_t)number, first = first_slot_of_tag(tag) ^ number / NUMBERS_PER_TAG_CYCLE * 2;
     uint32_t upper = tag << (TAG_SHIFT - FINGERPRINT_SHIFT) | fingerprint;
-    return upper * (UINT64_C(1) << FINGERPRINT_SHIFT) | (slots ^ cycle * (2 | 2 << SECOND_SLOT_SHIFT));
-}
-
-// `offset` is what the rest of the number did to a slot of the tag's lowest number.
-DB_INLINE uint32_t number_from(uint32_t tag, uint32_t offset)
-{
-    return tag + (uint16_t)offset * (NUMBERS_PER_TAG_CYCLE / 2U);
+    return upper * (UINT64_C(1) << FINGERPRINT_SHIFT) | (first ^ step_of_tag(tag)) << SECOND_SLOT_SHIFT |
+           first;
 }
 
 DB_INLINE uint32_t number_of(db_selector selector)
 {
-    uint32_t tag = (uint32_t)(selector >> TAG_SHIFT);
-    return number_from(tag, (uint32_t)selector ^ first_slot_of_tag(tag));
-}
-
-// The number of the selector with this tag that has `slot` as one of its two, in a table with this mask.
-DB_INLINE uint32_t number_at(uint32_t tag, uint32_t slot, uint32_t mask)
-{
-    return number_from(tag, (slot_like(first_slot_of_tag(tag), second_slot_of_tag(tag), slot) ^ slot) & mask);
+    uint32_t tag = tag_of(selector);
+    return tag + (uint16_t)(selector ^ first_slot_of_tag(tag)) * (NUMBERS_PER_TAG_CYCLE / 2U);
 }
 
 DB_INLINE uint32_t fewest_slots(uint32_t number_limit)

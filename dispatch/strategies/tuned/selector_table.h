@@ -139,7 +139,7 @@ static size_t segment_bytes(size_t slots)
 
 static bool add_segment(db_heap *heap, struct selector_table *table, size_t expected)
 {
-    size_t slots = (expected * 8 / 7 / GROUP_SLOTS + 1) * GROUP_SLOTS;
+    size_t slots = (expected * 16 / 15 / GROUP_SLOTS + 1) * GROUP_SLOTS;
     slots = slots > table->number_limit ? slots : table->number_limit;
     slots = slots > SMALLEST_SEGMENT ? slots : SMALLEST_SEGMENT;
     uint8_t *marks =
@@ -154,7 +154,7 @@ static bool add_segment(db_heap *heap, struct selector_table *table, size_t expe
     table->segments[table->segment_count++] =
         (struct segment){marks, (uint32_t *)(marks + slots), table->number_limit, (uint32_t)slots};
     table->number_limit += (uint32_t)slots;
-    table->room = (uint32_t)slots / 8 * 7;
+    table->room = (uint32_t)slots / 16 * 15;
     return true;
 }
 
@@ -208,6 +208,7 @@ static size_t register_names(db_heap *heap, struct selector_table *table, db_sel
         uint64_t hashes[REGISTRATION_BATCH];
         const struct segment first = table->segments[0];
         for (size_t index = 0; index < batch; index++) {
+            __builtin_prefetch((void *)references[smaller_of(done + index + REGISTRATION_BATCH, count - 1)]);
             hashes[index] = db_seeded_name_hash((const char *)references[done + index], seed);
             __builtin_prefetch(first.marks + home_group(&first, hashes[index]));
             __builtin_prefetch(first.names + home_group(&first, hashes[index]), 1);
