@@ -206,7 +206,7 @@ merge_and_report() {
     fi
 }
 
-all_suites=(replay lookup cache attach launch mutate threads)
+all_suites=(replay sites lookup cache attach launch mutate threads)
 hosts=() suites=() sent=() run_options=() machines=()
 out='' share=false program=dispatchbench status=0
 ssh_options=(-T -o BatchMode=yes -o ConnectTimeout=15 -o ServerAliveInterval=15 -o ServerAliveCountMax=4)

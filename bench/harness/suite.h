@@ -31,8 +31,7 @@ struct metric {
     enum {
         MADE_UP_CLASSES,
         FIRST_WORKLOAD, // or every one that the user named
-        EVERY_WORKLOAD, // but only the first in a quick run that names no metric
-        EVERY_WORKLOAD_ALWAYS
+        EVERY_WORKLOAD  // but only the first in a quick run that the user has not narrowed
     } workloads;
     enum {
         FIRST_ALLOCATOR,

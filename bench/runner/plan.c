@@ -99,10 +99,10 @@ static void add_allocators(struct run *run, const struct chosen_metric *chosen, 
 
 static bool uses_every_workload(const struct run *run, const struct metric *metric)
 {
-    enum run_mode mode = run->options.mode;
-    return metric->workloads == EVERY_WORKLOAD_ALWAYS ||
-           (metric->workloads == EVERY_WORKLOAD && (mode != MODE_QUICK || run->options.metrics)) ||
-           (metric->workloads == FIRST_WORKLOAD && mode == MODE_FULL);
+    const struct run_options *options = &run->options;
+    if (metric->workloads == EVERY_WORKLOAD)
+        return options->mode != MODE_QUICK || options->suites || options->metrics || options->strategies;
+    return metric->workloads == FIRST_WORKLOAD && options->mode == MODE_FULL;
 }
 
 static void add_metric(struct run *run, const struct chosen_metric *chosen)

@@ -61,20 +61,12 @@ static trial_step *preparation(const struct job *job)
     return axis_is(&prelinked, job->params, "true") ? prelink : NULL;
 }
 
-static bool wants_headline(const struct candidate *candidate)
-{
-    return candidate->is_main_workload || candidate->mode != MODE_QUICK || candidate->contenders_named ||
-           candidate->contender->kind & (KIND_OURS | KIND_RIVALS | KIND_PLUGIN);
-}
-
 static bool wants_cold_case(const struct candidate *candidate)
 {
     if (axis_is(&prelinked, candidate->params, "true"))
         return contender_can(candidate->contender, CAN_USE_LIBRARY) && is_featured(candidate) &&
-               (candidate->is_main_allocator || candidate->allocators_named) &&
-               (candidate->is_main_workload || candidate->mode != MODE_QUICK);
-    return candidate->is_main_allocator ? wants_headline(candidate)
-                                        : candidate->is_main_workload && plays_allocator(candidate);
+               (candidate->is_main_allocator || candidate->allocators_named);
+    return candidate->is_main_allocator || (candidate->is_main_workload && plays_allocator(candidate));
 }
 
 // Between the two timed steps, the harness copies receivers and selectors into its table of calls.
@@ -236,8 +228,7 @@ static const struct metric metrics[] = {
      .explanation =
          "The recording as it happened: a fresh process loads the program, makes every send in order "
          "and loads each late image at its recorded place. Method bodies are called, and are empty.",
-     .workloads = EVERY_WORKLOAD_ALWAYS,
-     .is_wanted = wants_headline,
+     .workloads = EVERY_WORKLOAD,
      .group = "whole",
      .measure = recording_time},
     {.name = "start",
@@ -301,7 +292,7 @@ static const struct metric metrics[] = {
      .explanation = MEMORY_EXPLANATION,
      .axes = {&prelinked},
      .needs = CAN_LOAD,
-     .workloads = EVERY_WORKLOAD_ALWAYS,
+     .workloads = EVERY_WORKLOAD,
      .allocators = SYSTEM_ALLOCATOR_ONLY,
      .is_wanted = wants_cold_case,
      .group = "memory",
