@@ -1,9 +1,17 @@
 #include "harness/candidate.h"
 
+bool is_main_model(const struct contender *contender)
+{
+    return g_str_equal(contender->name, "objc4-951");
+}
+
 bool is_featured(const struct candidate *candidate)
 {
-    return candidate->mode == MODE_FULL || candidate->contenders_named ||
-           candidate->contender->kind != KIND_BASELINE;
+    const struct contender *contender = candidate->contender;
+    if (candidate->mode == MODE_FULL || candidate->contenders_named)
+        return true;
+    return contender->kind == KIND_MODEL ? candidate->mode != MODE_QUICK || is_main_model(contender)
+                                         : contender->kind != KIND_BASELINE;
 }
 
 bool plays_variants(const struct candidate *candidate)
@@ -16,7 +24,7 @@ bool plays_allocator(const struct candidate *candidate)
     const struct contender *contender = candidate->contender;
     return candidate->is_main_allocator || candidate->mode == MODE_FULL || candidate->contenders_named ||
            candidate->allocators_named || contender->kind & (KIND_OURS | KIND_PLUGIN) ||
-           g_str_equal(contender->name, "objc4-951");
+           is_main_model(contender);
 }
 
 bool plays_caches(const struct candidate *candidate)

@@ -14,7 +14,11 @@ struct candidate {
     bool is_main_allocator, is_main_workload; // the first; every workload that the user named is a main one
 };
 
-// The contenders that a thin sweep keeps: `tuned`, its rivals, plug-ins and whatever the user named.
+// objc4-951, which stands for the other models where one is enough.
+bool is_main_model(const struct contender *contender);
+
+// The contenders that a thin sweep keeps: `tuned`, its rivals, plug-ins and whatever the user named. A quick
+// run keeps only the main one of the models.
 bool is_featured(const struct candidate *candidate);
 
 // False for the others in a quick run, which gives them only the main case of each kind.

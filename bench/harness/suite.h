@@ -11,6 +11,7 @@ enum {
     MOST_AXES = 4
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields are grouped by meaning
 struct metric {
     const char *name;
     const char *unit;        // "ns" or "bytes"

@@ -107,7 +107,7 @@ void trace_sample_with_sites(struct scenario *scenario, const struct workload *w
 void trace_sample_whole(struct scenario *scenario, const struct job *job)
 {
     trace_sample(scenario, job->workload, job->workload->send_count, 256,
-                 contender_can(job->contender, CAN_CACHE) ? 4096 : 64);
+                 contender_can(job->contender, CAN_CACHE) ? (job->mode == MODE_QUICK ? 1024 : 4096) : 64);
 }
 
 // A class's own methods arrive with it, so only a category can change an answer that has been given.

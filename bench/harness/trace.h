@@ -28,7 +28,7 @@ void trace_sample(struct scenario *scenario, const struct workload *workload, si
 void trace_sample_with_sites(struct scenario *scenario, const struct workload *workload, size_t reach,
                              size_t windows, size_t length);
 
-// Sets the order to a sample of the whole trace: a million sends, or fewer for a strategy with no cache.
+// Sets the order to a sample of the whole trace: a million sends, or fewer in a quick run or with no cache.
 void trace_sample_whole(struct scenario *scenario, const struct job *job);
 
 // What the loops should give in all, if each leg's images load before its sends.

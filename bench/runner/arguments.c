@@ -168,7 +168,7 @@ bool run_arguments_parse(struct run_arguments *arguments, struct run_usage usage
         {"simulate", 0, 0, G_OPTION_ARG_NONE, &simulate,
          "Also count instructions, cache misses and branch misses, with Valgrind", NULL},
         {"label", 0, 0, text, &arguments->label, "Name this run in a report of several", "TEXT"},
-        {"rounds", 0, 0, text, &rounds, "Samples of each case (default: 7, or 3 with --quick)", "N"},
+        {"rounds", 0, 0, text, &rounds, "Samples of each case (default: 6, or 3 with --quick)", "N"},
         {"quick", 0, 0, G_OPTION_ARG_NONE, &quick, "Fewer points and rounds", NULL},
         {"full", 0, 0, G_OPTION_ARG_NONE, &full, "Cross the axes", NULL},
         {"seed", 0, 0, text, &seed, "Seeds the order and all made-up data (default: 1)", "N"},

@@ -25,7 +25,7 @@ static struct run_options with_defaults(struct run_options options)
     if (!options.limits.mebibytes)
         options.limits.mebibytes = limits.mebibytes;
     if (!options.rounds)
-        options.rounds = options.mode == MODE_QUICK ? 3 : 7;
+        options.rounds = options.mode == MODE_QUICK ? 3 : 6;
     return options;
 }
 

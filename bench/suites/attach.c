@@ -57,8 +57,7 @@ static bool wants_categories(const struct candidate *candidate)
     bool crossed = candidate->is_main_allocator || candidate->mode == MODE_FULL;
     bool usual_mode = is_at_centre(candidate, &mode);
     if (!is_at_centre(candidate, &strategy_policy))
-        return crossed && g_str_equal(candidate->contender->name, "objc4-951") &&
-               (usual_mode || candidate->mode != MODE_QUICK);
+        return crossed && is_main_model(candidate->contender) && (usual_mode || candidate->mode == MODE_FULL);
     return plays_allocator(candidate) && (usual_mode || (crossed && is_featured(candidate)));
 }
 

@@ -30,7 +30,7 @@ static const struct axis send_order = {
 static const struct axis subclasses = {
     .name = "subclasses",
     .title = "Subclasses",
-    .points = {"1,256,4096", "1,16,256,1024,10000", "1,4,16,64,256,1024,4096,10000"},
+    .points = {"1,256,1024", "1,16,256,1024,10000", "1,4,16,64,256,1024,4096,10000"},
     .centre = "256",
     .least = 1,
     .most = SIZE_LIMIT,
@@ -74,7 +74,8 @@ static size_t largest_working_set(const struct candidate *candidate)
 static bool is_wanted(const struct candidate *candidate)
 {
     size_t largest = largest_size(candidate);
-    return plays_caches(candidate) && is_within(candidate, &working_set, largest_working_set(candidate)) &&
+    return plays_caches(candidate) && (plays_variants(candidate) || is_at_centre(candidate, &send_order)) &&
+           is_within(candidate, &working_set, largest_working_set(candidate)) &&
            is_within(candidate, &subclasses, largest) && is_within(candidate, &classes, largest);
 }
 

@@ -69,8 +69,9 @@ static bool is_wanted(const struct candidate *candidate)
     if (candidate->mode == MODE_FULL)
         return is_within(candidate, &lists, MOST_CROSSED_METHODS / shape_of(candidate->params).methods) ||
                is_at_centre(candidate, &methods);
-    return is_at_centre(candidate, &target_list) ||
-           (is_featured(candidate) && is_at_centre(candidate, &methods) && is_at_centre(candidate, &depth));
+    bool along_lists = is_at_centre(candidate, &methods) && is_at_centre(candidate, &depth);
+    return is_at_centre(candidate, &target_list) ? along_lists || plays_variants(candidate)
+                                                 : along_lists && is_featured(candidate);
 }
 
 // A class with the lists, and below it `depth` - 1 subclasses with one list each. The last one is asked for

@@ -17,7 +17,9 @@ bool plays_mutate_point(const struct candidate *candidate, const struct axis *ax
 {
     if (candidate->contender->kind == KIND_RUNTIME)
         return is_within(candidate, axis, candidate->mode == MODE_FULL ? 4096 : 1024);
-    return is_featured(candidate) || is_at_centre(candidate, axis);
+    return is_featured(candidate) ||
+           (is_at_centre(candidate, axis) &&
+            (plays_variants(candidate) || candidate->contender->kind == KIND_MODEL));
 }
 
 bool plays_mutated_classes(const struct candidate *candidate)

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define CHURN_SENDS 1000000
-#define BURSTS 256
+#define BURSTS 128
 #define CACHE_LINE_BYTES 64
 
 static const struct axis prelinked = {.name = "prelinked",
@@ -38,14 +38,14 @@ static const struct axis interval = {.name = "interval",
 static const struct axis host = {
     .name = "host",
     .title = "Class that gets the categories",
-    .points = {"root,middle,leaf"},
+    .points = {"root,leaf", "root,middle,leaf"},
     .centre = "root",
     .implied = true,
     .choices = {{"root", "on the root class"}, {"middle", "on a middle class"}, {"leaf", "on a leaf class"}}};
 
 static const struct axis overrides = {.name = "overrides",
                                       .title = "Selectors in use that each category overrides",
-                                      .points = {"0,16", "0,4,16,64", "0,1,4,16,64"},
+                                      .points = {"16", "0,4,16,64", "0,1,4,16,64"},
                                       .most = 1024,
                                       .one = "# override each",
                                       .many = "# overrides each"};
@@ -151,8 +151,7 @@ static bool wants_churn_case(const struct candidate *candidate)
     if (json_object_get(candidate->params, overrides.name) &&
         !contender_can(candidate->contender, CAN_OVERRIDE))
         return false;
-    return (is_at_centre(candidate, &host) && is_at_centre(candidate, &overrides)) ||
-           (candidate->is_main_workload && is_featured(candidate));
+    return (is_at_centre(candidate, &host) && is_at_centre(candidate, &overrides)) || is_featured(candidate);
 }
 
 // One untimed replay leaves the trace itself as warm in the processor as it is for `warm_lookup`.
@@ -281,7 +280,7 @@ static const struct metric metrics[] = {
      .fits = churn_fits,
      .limit = "a million overrides in all",
      .needs = CAN_LOAD,
-     .workloads = EVERY_WORKLOAD,
+     .workloads = FIRST_WORKLOAD,
      .is_wanted = wants_churn_case,
      .group = "churn",
      .measure = measure_churn},

@@ -172,7 +172,7 @@ enum role {
 static enum role role_of(const struct contender *contender)
 {
     if (contender->kind == KIND_MODEL)
-        return g_str_equal(contender->name, "objc4-951") ? MAIN_MODEL : OTHER_MODEL;
+        return is_main_model(contender) ? MAIN_MODEL : OTHER_MODEL;
     if (contender_can(contender, CAN_USE_LIBRARY))
         return contender->kind == KIND_BASELINE ? BASELINE : SUBJECT;
     return is_known_imp(contender) ? KNOWN_IMP : OUTSIDER;
@@ -201,7 +201,7 @@ static bool wants_send_case(const struct candidate *candidate)
         [SUBJECT] = {EVERY_FORM, EVERY_FORM, EVERY_FORM},
         [MAIN_MODEL] = {CALL | STUB | CACHED | HASHED, EVERY_FORM, CALL | CACHED | HASHED},
         [OTHER_MODEL] = {CALL, CALL | CACHED, CALL},
-        [BASELINE] = {CALL, CALL | CACHED, 0},
+        [BASELINE] = {0, CALL, 0},
         [KNOWN_IMP] = {CALL, CALL, CALL},
         [OUTSIDER] = {CALL, CALL | STUB, 0}};
     return plays(candidate, by_role);

@@ -26,13 +26,19 @@ static bool wants_send(const struct candidate *candidate)
         !contender_can(candidate->contender, CAN_ATTACH_BESIDE_SENDERS))
         return false;
     return plays_caches(candidate) && plays_variants(candidate) &&
-           (is_featured(candidate) || is_at_centre(candidate, &threads));
+           (is_featured(candidate) ||
+            (is_at_centre(candidate, &threads) && is_at_centre(candidate, &attaching)));
 }
 
+// Undisturbed, the slowest send is an interrupt for everyone, so the limits are enough to show that.
 static bool wants_slowest_send(const struct candidate *candidate)
 {
-    return wants_send(candidate) && is_featured(candidate) &&
-           (candidate->mode == MODE_FULL || is_at_centre(candidate, &threads));
+    if (!wants_send(candidate) || !is_featured(candidate))
+        return false;
+    return candidate->mode == MODE_FULL ||
+           (is_at_centre(candidate, &threads) &&
+            (axis_is(&attaching, candidate->params, "true") || candidate->contenders_named ||
+             candidate->contender->kind == KIND_LIMIT || json_object_get(candidate->sweeps, attaching.name)));
 }
 
 static void measure_race(struct job *job)

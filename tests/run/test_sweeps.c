@@ -32,7 +32,7 @@ TEST(swept_axes_vary_together_and_the_others_one_at_a_time)
         {"cache", "hit", "{\"working_set\":\"3, 5\",\"order\":\"zipf,rotating\"}",
          "[order=zipf working_set=3][order=rotating working_set=3][order=zipf working_set=5]"
          "[order=rotating working_set=5]"},
-        {"replay", "churn", "{}", "[][overrides=0][overrides=16][host=middle][host=leaf]"},
+        {"replay", "churn", "{}", "[][overrides=16][host=leaf]"},
         {"replay", "churn", "{\"host\":\"root\",\"overrides\":\"2\"}", "[host=root overrides=2]"},
         {"replay", "start", "{\"prelinked\":\"true\"}", "[prelinked=true]"},
     };

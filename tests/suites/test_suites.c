@@ -31,7 +31,7 @@ TEST(replay_is_cold_at_start_and_warm_afterwards)
     assert_int_equal(
         count_of(case_of(result, "objc4-951", "memory", "{'prelinked':true}"), "rewritten_bytes"), 0);
     assert_int_equal(count_cases(result, "floor", CASE_OK), 4);
-    assert_int_equal(count_cases(result, "gcc-libobjc", CASE_OK), 9);
+    assert_int_equal(count_cases(result, "gcc-libobjc", CASE_OK), 8);
 }
 
 // docs/dispatch.md has these figures, which Apple's objc4-951.1 gave on the same recording.
