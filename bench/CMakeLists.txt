@@ -36,7 +36,7 @@ add_library(bench INTERFACE)
 add_executable(dispatchbench main.c)
 target_link_libraries(dispatchbench PRIVATE bench)
 
-set(commands audit compare explain import list merge record report_command run versus)
+set(commands audit compare explain export import list merge record report_command run versus)
 foreach(folder support workload macho results contenders harness sites suites runner report comparison worker ${commands})
   add_subdirectory(${folder})
 endforeach()

@@ -7,11 +7,11 @@
 #include <stdio.h>
 
 extern const struct command run_command, list_command, report_command, versus_command, compare_command,
-    merge_command, explain_command, audit_command, import_command, record_command;
+    merge_command, explain_command, audit_command, import_command, record_command, export_command;
 
 static const struct command *const commands[] = {
-    &run_command,   &list_command,    &report_command, &versus_command, &compare_command,
-    &merge_command, &explain_command, &audit_command,  &import_command, &record_command};
+    &run_command,     &list_command,  &report_command, &versus_command, &compare_command, &merge_command,
+    &explain_command, &audit_command, &import_command, &record_command, &export_command};
 
 static void print_usage(FILE *stream)
 {

@@ -15,7 +15,7 @@ endfunction()
 
 add_subdirectory(core)
 if(DISPATCHBENCH_PROGRAM)
-  foreach(folder support workload import record audit explain results compare report contenders suites run install)
+  foreach(folder support workload import record export audit explain results compare report contenders suites run install)
     add_subdirectory(${folder})
   endforeach()
 endif()
