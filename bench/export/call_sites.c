@@ -6,7 +6,7 @@
 
 // They are all in one function, and a compiler's time grows faster than a function's size.
 enum {
-    MOST_SITES = 2048
+    MOST_SITES = 1024
 };
 
 static int busiest_first(const void *first, const void *second, void *graph)

@@ -18,7 +18,8 @@ COMPILER_apple = cc
 COMPILER_gcc = gcc
 COMPILER_libobjc2 = clang
 COMPILER_objfw = clang
-ABI_gcc := $(if $(findstring clang,$(shell $(OBJC) --version 2>/dev/null)),-fobjc-runtime=gcc)
+IS_CLANG := $(findstring clang,$(shell $(OBJC) --version 2>/dev/null))
+ABI_gcc = $(if $(IS_CLANG),-fobjc-runtime=gcc)
 ABI_libobjc2 = -fobjc-runtime=gnustep-2.0 -DHAS_OBJC_MSGSEND
 ABI_objfw = -fobjc-runtime=objfw
 ifeq ($(COMPILER_$(RUNTIME)),)
@@ -41,6 +42,8 @@ endif
 
 COMPILE = $(OBJC) $(CFLAGS) -std=gnu11 -fPIC -D_GNU_SOURCE -DNDEBUG -I. -Iprogram \
     -Ilibrary/dispatch/include -Ilibrary/attach/include
+# The call sites are one huge function of plain code, on which more optimizing spends minutes.
+SITE_FLAGS = $(if $(IS_CLANG),-O1,-Og)
 PLAYER = $(addprefix $(BUILD)/program/,play.o touch.o common.o)
 # The order of the prerequisites is the link order, which decides the winners among categories.
 LINK_LIBRARY = $(LINK) $(SHARED) $^ $(ARRIVAL) $(OBJC_LIBS) -o $@
@@ -88,11 +91,11 @@ $(BUILD)/%.o: %.c $(COMMON)
 
 $(BUILD)/%.o: %.m $(COMMON)
 	@mkdir -p $(@D)
-	$(COMPILE) $(ABI_$(RUNTIME)) -c $< -o $@
+	$(COMPILE) $(ABI_$(RUNTIME)) $(if $(filter program/%,$<),$(SITE_FLAGS)) -c $< -o $@
 
 $(BUILD)/program/model_sites.o: program/model_sites.inc $(COMMON)
 	@mkdir -p $(@D)
-	$(COMPILE) -x c -c $< -o $@
+	$(COMPILE) $(SITE_FLAGS) -x c -c $< -o $@
 
 $(BUILD)/program/launched.o: program/native.c $(COMMON)
 	@mkdir -p $(@D)

@@ -16,6 +16,9 @@ void sites_send_through(db_imp send)
 }
 
 // One indirect jump, like the linker's stub in front of the runtime's entry.
+#ifndef __clang__
+__attribute__((optimize("O2")))
+#endif
 __attribute__((noinline, visibility("hidden"))) uintptr_t stub(void *receiver, const void *selector)
 {
     return entry(receiver, (db_selector)selector, 0);
