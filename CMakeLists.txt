@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(dispatchbench VERSION 0.1.0 LANGUAGES C
+project(dispatchbench VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Method dispatch benchmarks for Objective-C runtime designs")
 
 option(DISPATCHBENCH_PROGRAM "Build the benchmark program as well as the library" ${PROJECT_IS_TOP_LEVEL})

@@ -8,7 +8,7 @@ install(TARGETS dispatchbench-core EXPORT dispatchbench INCLUDES DESTINATION ${C
 install(DIRECTORY dispatch/include/ attach/include/ TYPE INCLUDE)
 install(EXPORT dispatchbench NAMESPACE dispatchbench:: FILE dispatchbench-config.cmake
         DESTINATION ${package_folder})
-write_basic_package_version_file(dispatchbench-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(dispatchbench-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/dispatchbench-config-version.cmake DESTINATION ${package_folder})
 
 # Every path between installed files is relative, so the tree works wherever it is put.
