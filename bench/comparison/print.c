@@ -173,7 +173,8 @@ static void add_tables(struct document *document, const struct comparison *compa
     bool lists_all = all || (is_versus && comparison->gate.times && comparison->rows->len <= FEW_ROWS);
     add_counts(document, comparison, true, limit);
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        if (lists_all || verdict != VERDICT_UNCHANGED)
+        if (lists_all ||
+            (verdict != VERDICT_UNCHANGED && (verdict != VERDICT_INCONCLUSIVE || comparison->gate.times)))
             add_verdict(document, comparison, verdict,
                         verdict == VERDICT_INCONCLUSIVE && !lists_all ? DOUBTFUL_ROWS : limit);
     if (all || comparison->gate.counts || !comparison->is_one_pair)

@@ -19,9 +19,9 @@ static struct waiting {
     bool is_given_up;
 } * waiting;
 
-static char peek(int socket)
+static int peek(int socket)
 {
-    char byte = 0;
+    unsigned char byte = 0;
     return recv(socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 1 ? byte : 0;
 }
 
