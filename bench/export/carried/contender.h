@@ -25,7 +25,7 @@ struct contender {
 };
 
 // For the machine's runtime, the name is the folder that holds the libraries. Otherwise it is a strategy's.
-void contender_open(const struct plan *plan, const char *name);
+void contender_open(const struct plan *opened, const char *name);
 
 // Loads a late library, or the main one with all that it links, which also fills in `contender`. Returns the
 // nanoseconds that the runtime took.
