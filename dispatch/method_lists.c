@@ -62,10 +62,9 @@ static void sort_methods(db_method *methods, size_t count, db_method *scratch)
     memcpy(methods, left, (size_t)(left_end - left) * sizeof *methods);
 }
 
-bool db_unique_and_sort_list(db_runtime *runtime, db_method_list *list)
+bool db_sort_list(db_runtime *runtime, db_method_list *list)
 {
-    if (!db_unique_list(runtime, list))
-        return false;
+    db_mark_rewritten(runtime, list);
     db_method on_stack[STACK_SCRATCH_METHODS];
     size_t bytes = list->count / 2 * sizeof(db_method);
     db_method *scratch = bytes <= sizeof on_stack ? on_stack : db_allocate(&runtime->head.heap, bytes);
@@ -75,6 +74,11 @@ bool db_unique_and_sort_list(db_runtime *runtime, db_method_list *list)
     if (scratch != on_stack)
         db_free(&runtime->head.heap, scratch, bytes);
     return true;
+}
+
+bool db_unique_and_sort_list(db_runtime *runtime, db_method_list *list)
+{
+    return db_unique_list(runtime, list) && db_sort_list(runtime, list);
 }
 
 bool db_prelink_small_list(db_runtime *runtime, db_method_list *list)

@@ -85,6 +85,12 @@ static void release(db_runtime *runtime)
     release_selector_table(db_runtime_heap(runtime), selectors_of(runtime));
 }
 
+static const struct db_selector_hooks numbered_selectors = {register_references, find_selector,
+                                                            selector_name};
+
+#ifdef WITHOUT
+#include "tuned/without.h"
+#else
 DB_STRATEGY(tuned) = {
     .version = DB_STRATEGY_VERSION,
     .name = "tuned",
@@ -102,5 +108,6 @@ DB_STRATEGY(tuned) = {
     .prelink_class = prelink_index,
     .release_class = release_class,
     .release = release,
-    .selectors = &(const struct db_selector_hooks){register_references, find_selector, selector_name},
+    .selectors = &numbered_selectors,
 };
+#endif

@@ -3,11 +3,21 @@ add_library(test-world STATIC world.c meter.c)
 target_include_directories(test-world PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test-world PUBLIC dispatchbench-core PkgConfig::CMOCKA Threads::Threads)
 
-foreach(name categories startup mutation objects random failure misuse scale name_hash tuned
+foreach(name categories startup mutation objects random failure misuse scale name_hash tuned parts
              model_caches model_flushes model_attaching small_lists sites)
   string(REPLACE _ - title core-${name})
   add_cmocka_test(${title} SOURCES test_${name}.c LIBRARIES test-world)
 endforeach()
+
+# tuned with each of its parts left out, built as a plug-in is.
+foreach(part nothing invalidation index cache selector_table)
+  add_library(tuned-without-${part} OBJECT ${PROJECT_SOURCE_DIR}/dispatch/strategies/tuned.c)
+  target_compile_definitions(tuned-without-${part} PRIVATE WITHOUT=${part} db_plugin_strategy=without_${part})
+  target_link_libraries(tuned-without-${part} PRIVATE dispatchbench-core)
+  target_link_libraries(test-core-random PRIVATE tuned-without-${part})
+  target_link_libraries(test-core-parts PRIVATE tuned-without-${part})
+endforeach()
+
 add_cmocka_test(core-threads SOURCES test_threads.c LIBRARIES test-world LABELS threads)
 add_cmocka_test(core-unregistered SOURCES test_unregistered.c LIBRARIES test-world LABELS threads)
 

@@ -1,5 +1,6 @@
 // Drives random hierarchies through loads, sends and changes. The same seeds run under every strategy,
 // `linear` among them, and each answer must be that of the plain arrays kept here.
+#include "core/parts.h"
 #include "core/world.h"
 
 #include <stdlib.h>
@@ -402,5 +403,11 @@ int main(void)
         WORLD_TEST(every_policy_gives_the_answers_of_the_model),
         WORLD_TEST(answers_stay_right_when_one_allocation_in_eight_fails),
     };
-    return run_for_strategies("", tests, COUNT_OF(tests));
+    int failures = run_for_strategies("", tests, COUNT_OF(tests));
+    for (size_t index = 0; index < COUNT_OF(tuned_variants); index++) {
+        strategy = tuned_variants[index];
+        print_message("tuned without %zu of its parts\n", index);
+        failures += cmocka_run_group_tests(tests, NULL, NULL);
+    }
+    return failures != 0;
 }

@@ -157,6 +157,7 @@ bool db_unique_list(db_runtime *runtime, db_method_list *list);
 
 // The same, then sorts the list by selector, stably.
 bool db_unique_and_sort_list(db_runtime *runtime, db_method_list *list);
+bool db_sort_list(db_runtime *runtime, db_method_list *list); // for a strategy that uniques names itself
 
 // The first match in such a list, or NULL. A list's names mostly lie together in its image, so its two ends
 // rule out most selectors, and the halving that follows has no branch to mispredict.

@@ -3,6 +3,10 @@
 
 #include "selector_table.h"
 
+#ifdef WITHOUT
+#include "../objc4_cache.h"
+#endif
+
 enum {
     CLASSES_PER_BATCH = 62
 };
@@ -15,6 +19,9 @@ struct class_batch {
 };
 
 struct tuned_context {
+#ifdef WITHOUT
+    struct model_context model; // first, where objc4's cache looks for it
+#endif
     struct class_batch *caching_classes; // every class that has a cache, and some that had one
     size_t caching_class_count;
     struct selector_table selectors;
