@@ -142,7 +142,7 @@ static bool finish_index(db_class *cls)
 }
 
 // Hashes the index once scanning has cost as much as that will. A match also means walking the lists.
-static void charge_long_scan(db_class *cls, size_t count)
+__attribute__((noinline)) static void charge_long_scan(db_class *cls, size_t count)
 {
     size_t cost =
         notes_of(cls)->scan_cost + 1 + db_class_lists(cls, DB_METHODS).count * GROUP_LANES / 2 / count;
@@ -208,16 +208,16 @@ __attribute__((noinline)) static db_method *search_index(db_class *cls, uint16_t
     return NULL;
 }
 
-// The same, sooner in the usual cases: a short scan whose first match is the method, and a hash table.
+// The same, sooner in the usual cases: a scan whose first match is the method, and a hash table.
 DB_INLINE db_method *search_index_quickly(db_class *cls, uint16_t fingerprint, const char *name)
 {
     struct method_index index = index_of(cls);
-    if (DB_LIKELY(index.form <= SHORT_SCAN_METHODS)) {
+    if (DB_LIKELY(index.form <= MOST_SCANNED)) {
         size_t distance = scan_fingerprints(index, fingerprint);
-        if (!distance)
-            return NULL;
-        db_method *method = method_at(cls, index, distance);
-        if (DB_LIKELY(is_named(method, name)))
+        db_method *method = distance ? method_at(cls, index, distance) : NULL;
+        if (DB_UNLIKELY(index.form - distance > SHORT_SCAN_METHODS))
+            charge_long_scan(cls, index.form);
+        if (!method || DB_LIKELY(is_named(method, name)))
             return method;
     } else if (index.form == HASHED) {
         return search_hashed(index.address, fingerprint, name);
