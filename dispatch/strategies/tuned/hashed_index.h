@@ -65,17 +65,32 @@ DB_INLINE db_method *search_hashed(struct hashed_index *index, uint16_t fingerpr
     return hashed_methods(index)[hashed_slot(index, fingerprint, name)];
 }
 
+static void put_hashed(struct hashed_index *index, db_method *method, uint64_t seed, bool overriding)
+{
+    uint16_t fingerprint = fingerprint_of_hash(db_seeded_name_hash(method->name, seed));
+    uint32_t slot = hashed_slot(index, fingerprint, method->name);
+    if (overriding || !index->fingerprints[slot])
+        hashed_methods(index)[slot] = method;
+    index->fingerprints[slot] = fingerprint;
+    index->count++;
+}
+
+// Goes in search order, so that the methods which a scan would find soonest get the nearest slots.
+static void fill_hashed(struct hashed_index *index, struct db_lists lists, uint64_t seed)
+{
+    for (size_t item = 0; item < lists.count; item++) {
+        db_method_list *list = lists.items[item];
+        for (uint32_t entry = 0; entry < list->count; entry++)
+            put_hashed(index, &list->methods[entry], seed, false);
+    }
+}
+
 // Goes backwards, so that whichever method a search should find is the last of its name to be written.
 static void add_hashed(struct hashed_index *index, struct db_lists lists, uint64_t seed)
 {
     while (lists.count--) {
         db_method_list *list = lists.items[lists.count];
-        index->count += list->count;
-        for (db_method *method = list->methods + list->count; method-- > list->methods;) {
-            uint16_t fingerprint = fingerprint_of_hash(db_seeded_name_hash(method->name, seed));
-            uint32_t slot = hashed_slot(index, fingerprint, method->name);
-            index->fingerprints[slot] = fingerprint;
-            hashed_methods(index)[slot] = method;
-        }
+        for (uint32_t entry = list->count; entry--;)
+            put_hashed(index, &list->methods[entry], seed, true);
     }
 }

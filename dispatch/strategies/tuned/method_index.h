@@ -104,7 +104,7 @@ static bool make_hashed(db_class *cls)
         allocate_hashed(cls->runtime, count_methods(lists) * (index_of(cls).form == HASHED ? 2 : 1));
     if (!hashed)
         return false;
-    add_hashed(hashed, lists, db_hash_seed(cls->runtime));
+    fill_hashed(hashed, lists, db_hash_seed(cls->runtime));
     drop_index(cls);
     set_index(cls, (struct method_index){hashed, HASHED});
     return true;
