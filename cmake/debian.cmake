@@ -14,6 +14,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "gnuplot-nox | gnuplot, hyperfine, libobjc4, libjemalloc2, libmimalloc2.0 | libmimalloc3, \
 libtcmalloc-minimal4 | libtcmalloc-minimal4t64")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libc6-dev") # for --plugin FILE.c
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libc6-dev, valgrind") # for --plugin FILE.c and --simulate
 
 include(CPack)

@@ -7,7 +7,7 @@ benchmark_packages=(
     build-essential cmake ninja-build pkg-config
     libbenchmark-dev libglib2.0-dev libgsl-dev libjansson-dev libplist-dev libxxhash-dev libyajl-dev
     libzstd-dev zlib1g-dev
-    gnuplot-nox hyperfine libobjc4 libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev
+    gnuplot-nox hyperfine valgrind libobjc4 libjemalloc-dev libmimalloc-dev libgoogle-perftools-dev
 )
 test_packages=(libcmocka-dev)
 system_test_packages=(

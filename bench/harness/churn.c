@@ -136,3 +136,20 @@ struct scenario *churn_scenario_new(const struct job *job, struct churn churn)
     }
     return scenario;
 }
+
+const struct axis churn_interval = {.name = "interval",
+                                    .title = "Sends between categories",
+                                    .points = {"10000", [MODE_FULL] = "625,2500,10000,40000,160000"},
+                                    .centre = "10000",
+                                    .implied = true,
+                                    .least = 100,
+                                    .most = CHURN_SENDS,
+                                    .many = "a category every # sends"};
+
+void churn_add_legs(struct scenario *scenario, size_t length)
+{
+    for (uint32_t number = 1; scenario->launch_images + number <= scenario->workload->image_count; number++) {
+        struct leg leg = {scenario->launch_images + number, scenario->questions->len, number * length};
+        g_array_append_val(scenario->legs, leg);
+    }
+}

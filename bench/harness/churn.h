@@ -22,3 +22,9 @@ struct churn {
 };
 
 struct scenario *churn_scenario_new(const struct job *job, struct churn churn);
+
+#define CHURN_SENDS 1000000
+extern const struct axis churn_interval; // how many of those come between two categories
+
+// Gives each category a leg of `length` sends.
+void churn_add_legs(struct scenario *scenario, size_t length);

@@ -6,7 +6,6 @@
 
 #include <unistd.h>
 
-#define CHURN_SENDS 1000000
 #define BURSTS 128
 #define CACHE_LINE_BYTES 64
 
@@ -25,15 +24,6 @@ static const struct axis burst = {.name = "burst",
                                   .most = 65536,
                                   .one = "evicted before every send",
                                   .many = "evicted every # sends"};
-
-static const struct axis interval = {.name = "interval",
-                                     .title = "Sends between categories",
-                                     .points = {"10000", [MODE_FULL] = "625,2500,10000,40000,160000"},
-                                     .centre = "10000",
-                                     .implied = true,
-                                     .least = 100,
-                                     .most = CHURN_SENDS,
-                                     .many = "a category every # sends"};
 
 static const struct axis host = {
     .name = "host",
@@ -189,7 +179,7 @@ static size_t affordable_intervals(const struct job *job, size_t all)
 
 static void measure_churn(struct job *job)
 {
-    size_t length = axis_number(&interval, job->params), intervals = CHURN_SENDS / length;
+    size_t length = axis_number(&churn_interval, job->params), intervals = CHURN_SENDS / length;
     struct churn churn = {.categories = affordable_intervals(job, intervals),
                           .overrides = json_object_get(job->params, overrides.name)
                                            ? axis_number(&overrides, job->params)
@@ -199,10 +189,7 @@ static void measure_churn(struct job *job)
                                                                         : HOST_MIDDLE};
     g_autoptr(Scenario) scenario = churn_scenario_new(job, churn);
     trace_sample(scenario, job->workload, intervals * length, churn.categories, length);
-    for (uint32_t number = 1; number <= churn.categories; number++) {
-        struct leg leg = {scenario->launch_images + number, scenario->questions->len, number * length};
-        g_array_append_val(scenario->legs, leg);
-    }
+    churn_add_legs(scenario, length);
     uintptr_t sum = trace_sum_of_legs(scenario, SUM_OF_ADDRESSES);
     job_time(job, scenario,
              (struct timing){.context = &sum,
@@ -216,7 +203,7 @@ static void measure_churn(struct job *job)
 
 static bool churn_fits(const json_t *params)
 {
-    return CHURN_SENDS / axis_number(&interval, params) * axis_number(&overrides, params) <= 1000000;
+    return CHURN_SENDS / axis_number(&churn_interval, params) * axis_number(&overrides, params) <= 1000000;
 }
 
 static const struct metric metrics[] = {
@@ -276,7 +263,7 @@ static const struct metric metrics[] = {
          "any recording. The gap from a warm lookup is what flushing and refilling cost. Unless the "
          "overrides are given, one category in ten overrides one selector in use.",
      .is_stress = true,
-     .axes = {&host, &overrides, &interval},
+     .axes = {&host, &overrides, &churn_interval},
      .fits = churn_fits,
      .limit = "a million overrides in all",
      .needs = CAN_LOAD,

@@ -7,8 +7,7 @@
 enum {
     WINDOWS = 64,
     WINDOW_SENDS = 8192,
-    UNCACHED_WINDOW_SENDS = 128,
-    CHURN_SENDS = 1000000
+    UNCACHED_WINDOW_SENDS = 128
 };
 
 // The choices are in the order of `enum form`.
@@ -23,15 +22,6 @@ static const struct axis form = {
                 {"cached", "caching the last class"},
                 {"cached-global", "caching the last class under a global version"},
                 {"hashed", "caching classes by hash"}}};
-
-static const struct axis interval = {.name = "interval",
-                                     .title = "Sends between categories",
-                                     .points = {"10000", [MODE_FULL] = "625,2500,10000,40000,160000"},
-                                     .centre = "10000",
-                                     .implied = true,
-                                     .least = 100,
-                                     .most = CHURN_SENDS,
-                                     .many = "a category every # sends"};
 
 static enum form form_of(const json_t *params)
 {
@@ -128,15 +118,12 @@ static void check_churn(struct trial *trial)
 
 static void measure_churn(struct job *job)
 {
-    size_t length = axis_number(&interval, job->params), intervals = CHURN_SENDS / length;
+    size_t length = axis_number(&churn_interval, job->params), intervals = CHURN_SENDS / length;
     g_autofree struct custom_sender *sender = site_sender_new(job, form_of(job->params));
     g_autoptr(Scenario) scenario =
         churn_scenario_new(job, (struct churn){intervals, .overrides = 1, .host = HOST_ROOT});
     trace_sample_with_sites(scenario, job->workload, intervals * length, intervals, length);
-    for (uint32_t number = 1; number <= intervals; number++)
-        g_array_append_vals(
-            scenario->legs,
-            &(struct leg){scenario->launch_images + number, scenario->questions->len, number * length}, 1);
+    churn_add_legs(scenario, length);
     job_time(job, scenario,
              (struct timing){.context = &(struct play){sender, trace_sum_of_legs(scenario, SUM_OF_RESULTS)},
                              .repetition = REPEAT_FORKED,
@@ -261,7 +248,7 @@ static const struct metric metrics[] = {
          "overriding one selector in use. A global version makes every cached answer be looked up again; "
          "the other site caches lose only that selector's answers.",
      .is_stress = true,
-     .axes = {&form, &interval},
+     .axes = {&form, &churn_interval},
      .needs = CAN_USE_LIBRARY | CAN_CACHE,
      .workloads = FIRST_WORKLOAD,
      .is_wanted = wants_churn_case,
