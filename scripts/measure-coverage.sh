@@ -11,33 +11,21 @@ out=$1
 dispatchbench=${DISPATCHBENCH:-$(dirname "$0")/../build/dispatchbench}
 contenders=(--allocator system --strategy "tuned,objc4-951,objc4-951-arm64,merged,row-displacement")
 
-# shellcheck disable=SC2016 # these are jq's variables
-as_ratios='
-    (.cases | INDEX(.[] | select(.strategy == "objc4-951"); [.metric, .params] | tojson)) as $base
-    | .cases |= map(select(.strategy != "objc4-951")
-        | .samples = ([.samples, $base[[.metric, .params] | tojson].samples] | transpose | map(.[0] / .[1])))'
-
-# The intervals are the report's own. A ratio's is that of its values in each round.
-intervals() {
-    "$dispatchbench" report "$2" --format csv --out "$out/$1" >/dev/null
-}
-
 measure() {
     local name=$1 seed=$2
     [[ -e $out/$name-$seed/results.json ]] ||
         "$dispatchbench" run "${contenders[@]}" --seed "$seed" --out "$out/$name-$seed" "${@:3}" >/dev/null 2>&1
-    jq "$as_ratios" "$out/$name-$seed/results.json" >"$out/ratios.json"
-    intervals "$name-times-$seed" "$out/$name-$seed"
-    intervals "$name-ratios-$seed" "$out/ratios.json"
+    "$dispatchbench" report "$out/$name-$seed" --format csv --baseline objc4-951 --out "$out/$name-$seed" >/dev/null
 }
 
+# summarize NAME VALUE LOW HIGH, where the last three are columns. The baseline's ratio to itself is left out.
 summarize() {
-    awk -F, -v title="$1" '
+    awk -F, -v title="$1, $2" -v value="$2" -v lower="$3" -v upper="$4" '
         FNR == 1 { for (field = 1; field <= NF; field++) at[$field] = field; next }
-        {
+        value != "ratio" || $at["strategy"] != "objc4-951" {
             key[NR] = $at["metric"] " " $at["strategy"] " " $at["params"]
-            low[NR] = $at["low"]; high[NR] = $at["high"]
-            logs[key[NR]] += log($at["median"]); seeds[key[NR]]++
+            low[NR] = $at[lower]; high[NR] = $at[upper]
+            logs[key[NR]] += log($at[value]); seeds[key[NR]]++
         }
         END {
             for (row in key) {
@@ -51,8 +39,9 @@ summarize() {
 mkdir -p "$out"
 for seed in 1 2 3 4 5 6 7 8; do
     measure hit "$seed" --metric hit --sweep working_set=2,4,8,16,32,64,128,256 --sweep order=shuffled
-    measure replay "$seed" --metric whole_run,start,warm_lookup,warm_send --workload autogsdoc --sweep prelinked=false
+    measure replay "$seed" replay --metric whole_run,start,warm_lookup,warm_send --workload autogsdoc --sweep prelinked=false
 done
-for part in {hit,replay}-{times,ratios}; do
-    summarize "$part"
+for name in hit replay; do
+    summarize "$name" ratio ratio_low ratio_high
+    summarize "$name" median low high
 done

@@ -108,6 +108,24 @@ TEST(a_plugin_is_built_for_each_value)
         (4096 - 64) * 32);
 }
 
+TEST(a_baseline_gives_every_build_a_ratio_in_the_csv)
+{
+    const char *out = new_folder();
+    struct outcome outcome = DISPATCHBENCH("run", "replay", "--metric=memory", "--workload=family",
+                                           "--rounds=1", "--strategy=linear", EXAMPLE("evicting.c"),
+                                           "--define=BITS=4,5", "--baseline=linear", "--out", out);
+    assert_status(outcome, 0);
+    assert_int_equal(DISPATCHBENCH("report", out, "--format=csv", "--out", out).status, 0);
+    g_autofree char *path = g_build_filename(out, "results.csv", NULL);
+    g_auto(GStrv) lines = g_strsplit(file_text(path), "\n", 0);
+    assert_true(g_str_has_suffix(lines[0], ",ratio,ratio_low,ratio_high"));
+    assert_int_equal(g_strv_length(lines), 1 + 3 * 2 + 1);
+    for (char **line = lines + 1; **line; line++) {
+        assert_false(g_str_has_suffix(*line, ","));
+        assert_int_equal(g_str_has_suffix(*line, ",1,1,1"), strstr(*line, ",linear,") != NULL);
+    }
+}
+
 TEST(a_macro_that_changes_nothing_is_pointed_out_and_the_library_is_kept)
 {
     g_autofree char *setting = g_strconcat("XDG_CACHE_HOME=", scratch_path("cache"), NULL);
@@ -144,6 +162,7 @@ int main(void)
         cmocka_unit_test(a_sweep_can_be_one_point_and_a_result_carries_its_words),
         cmocka_unit_test(a_point_of_the_users_is_never_thinned_out),
         cmocka_unit_test(a_plugin_is_built_for_each_value),
+        cmocka_unit_test(a_baseline_gives_every_build_a_ratio_in_the_csv),
         cmocka_unit_test(a_macro_that_changes_nothing_is_pointed_out_and_the_library_is_kept),
         cmocka_unit_test(a_run_counts_only_the_processors_that_it_may_use),
     };

@@ -10,9 +10,25 @@ static void append_number(GString *output, double value)
         g_string_append_printf(output, "%.15g", value);
 }
 
-static void append_row(GString *output, const struct machine *machine, const struct result_case *entry,
-                       const GPtrArray *count_names)
+// With a comma before each. An interval with no upper end is left out.
+static void append_estimate(GString *output, struct estimate estimate)
 {
+    double numbers[] = {estimate.value, isfinite(estimate.high) ? estimate.low : NAN, estimate.high};
+    for (size_t index = 0; index < G_N_ELEMENTS(numbers); index++)
+        append_number(g_string_append_c(output, ','), numbers[index]);
+}
+
+static struct estimate ratio_to_baseline(const struct entry *entry)
+{
+    g_autoptr(json_t) baseline = json_string(entry->topic->machine->baseline);
+    return entry_ratio(entry, baseline ? entry_neighbour(entry->topic, entry, CONTENDER, baseline) : NULL);
+}
+
+static void append_row(GString *output, const struct entry *row, const GPtrArray *count_names,
+                       bool has_ratios)
+{
+    const struct machine *machine = row->topic->machine;
+    const struct result_case *entry = row->measured;
     g_autofree char *params = case_params_text(entry->params);
     const char *texts[] = {machine->name,
                            entry->suite,
@@ -25,16 +41,10 @@ static void append_row(GString *output, const struct machine *machine, const str
                            case_status_name(entry->status),
                            entry->error ? entry->error : "",
                            entry->unit};
-    for (size_t index = 0; index < G_N_ELEMENTS(texts); index++) {
-        append_csv(output, texts[index]);
-        g_string_append_c(output, ',');
-    }
-    struct estimate estimate = case_median(entry);
-    double numbers[] = {estimate.value, isfinite(estimate.high) ? estimate.low : NAN, estimate.high};
-    for (size_t index = 0; index < G_N_ELEMENTS(numbers); index++) {
-        append_number(output, numbers[index]);
-        g_string_append_c(output, ',');
-    }
+    for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
+        append_csv(g_string_append(output, index ? "," : ""), texts[index]);
+    append_estimate(output, case_median(entry));
+    g_string_append_c(output, ',');
     for (guint round = 0; round < entry->samples->len; round++) {
         g_string_append(output, round ? " " : "");
         append_number(output, case_samples(entry)[round]);
@@ -45,6 +55,8 @@ static void append_row(GString *output, const struct machine *machine, const str
         if (count)
             g_string_append_printf(output, "%lld", json_integer_value(count));
     }
+    if (has_ratios)
+        append_estimate(output, ratio_to_baseline(row));
     g_string_append_c(output, '\n');
 }
 
@@ -68,10 +80,14 @@ char *machines_to_csv(const GPtrArray *machines)
                      "unit,median,low,high,samples");
     FOR_EACH (char, name, count_names)
         append_csv(g_string_append_c(output, ','), name);
-    g_string_append_c(output, '\n');
+    bool has_ratios = false;
     FOR_EACH (struct machine, machine, machines)
-        FOR_EACH (struct result_case, entry, machine->cases)
-            append_row(output, machine, entry, count_names);
+        has_ratios |= machine->baseline != NULL;
+    g_string_append(output, has_ratios ? ",ratio,ratio_low,ratio_high\n" : "\n");
+    FOR_EACH (struct machine, machine, machines)
+        FOR_EACH (struct topic, topic, machine->topics)
+            FOR_EACH (struct entry, entry, topic->entries)
+                append_row(output, entry, count_names, has_ratios);
     return g_string_free(output, FALSE);
 }
 
