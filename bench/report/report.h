@@ -36,5 +36,6 @@ static inline bool report_write(const struct result *const *results, size_t coun
 // what is measured, but how their names start does not. A plan with no cases yet is an audit's.
 bool report_may_draw(const struct result *plan, const char *name);
 
-// The verdict and a short table of ratios, then the failures. It is safe to print to a terminal.
+// The verdict and a short table of ratios, then the failures. It is safe to print to a terminal, and has
+// no newline at the end.
 char *report_summary(const struct result *result);

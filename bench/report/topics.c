@@ -230,6 +230,7 @@ static void topic_place_entries(struct topic *topic)
 {
     const char *name;
     json_t *value;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint index = 0; index < topic->entries->len; index++) {
         const struct entry *entry = topic->entries->pdata[index];
         g_autofree char *key = point_key(entry->point, NULL, NULL);
@@ -238,7 +239,9 @@ static void topic_place_entries(struct topic *topic)
         json_object_foreach (entry->point, name, value) {
             if (!json_object_get(topic->values, name))
                 json_object_set_new(topic->values, name, json_array());
-            params_add_distinct(json_object_get(topic->values, name), value);
+            g_autofree char *text = param_text(value);
+            if (g_hash_table_add(seen, g_strdup_printf("%s\1%d%s", name, json_typeof(value), text)))
+                json_array_append(json_object_get(topic->values, name), value);
         }
     }
     json_object_foreach (topic->values, name, value)

@@ -28,7 +28,7 @@ static struct formatted scaled(double value, double step, const char *const unit
 
 struct formatted format_time(double nanoseconds)
 {
-    if (nanoseconds > 0 && nanoseconds < 0.01) // far below a cycle, where digits would mean nothing
+    if (nanoseconds != 0 && fabs(nanoseconds) < 0.01) // far below a cycle, where digits would mean nothing
         return (struct formatted){"<0.01 ns"};
     return scaled(nanoseconds, 1000, (const char *[]){" ns", " µs", " ms", " s"});
 }

@@ -489,7 +489,8 @@ TEST(an_audit_is_a_part_of_the_report)
         "'conclusion': {'verdict': 'small', 'most_nanoseconds': 2000000, 'most_bytes': 2048},"
         "'cost': [{'strategy': 'tuned', 'metric': 'memory', 'unit': 'bytes', 'as_built': 2048, 'merged': "
         "1024,"
-        "'ratio': 2, 'low': 2, 'high': 2, 'verdict': 'costs more'}]}}");
+        "'ratio': 2, 'low': 2, 'high': 2, 'verdict': 'costs more'},"
+        "{'metric': 'attach', 'ratio': 4, 'low': 0.5, 'high': 30, 'verdict': 'within noise'}]}}");
     const char *text = markdown_of(result);
     assert_contains(text, "## Category audit of family");
     assert_contains(text, "| run (new) | A(Two) in Plugin, loaded late | A(One) in App |  | 1,200 | – |");
@@ -498,6 +499,7 @@ TEST(an_audit_is_a_part_of_the_report)
     assert_contains(text, "| draw | C(Mine) | NSView (an ancestor) |");
     assert_contains(text, "The cost of the categories is small: they add at most 2.00 ms and 2.00 KiB.");
     assert_contains(text, "| tuned | memory | 2.00 KiB | 1.00 KiB | 2.00x | costs more |");
+    assert_contains(text, "| 4.00x (0.500x to 30.0x) | too noisy to tell |");
     assert_lacks(text, "## Verdict");
 }
 
@@ -506,10 +508,16 @@ TEST(an_audit_is_a_part_of_the_report)
 // Sparse mixtures of known and unknown names, with zeros, extremes, failures and unequal numbers of rounds.
 static struct result *random_result(GRand *random)
 {
-    static const char *const metrics[][2] = {{"replay", "start"},        {"replay", "memory"},
-                                             {"attach", "attach_lists"}, {"launch", "launch"},
-                                             {"threads", "send"},        {"", "novel"}};
-    static const char *const strategies[] = {"tuned", "objc4-951", "floor", "none", ""};
+    static const char *const metrics[][2] = {
+        {"replay", "start"},  {"replay", "memory"},    {"attach", "attach_lists"},
+        {"launch", "launch"}, {"replay", "whole_run"}, {"sites", "site_send"},
+        {"lookup", "search"}, {"threads", "send"},     {"", "novel"}};
+    static const char *const strategies[] = {"tuned", "objc4-951", "floor",     "none",
+                                             "",      "known-imp", "empty-call"};
+    static const char *const workloads[] = {"", "one", "two"};
+    static const char *const contexts[] = {
+        "{}", "{'baseline': 'objc4-951'}", "{'definitions': {'categories': []}}",
+        "{'workloads': {'one': {'cpu_nanoseconds': 100, 'sends': 0}, 'two': {'made_up_trace': true}}}"};
     static const char *const params[] = {"{}",
                                          "{}",
                                          "{'categories': 0}",
@@ -519,13 +527,18 @@ static struct result *random_result(GRand *random)
                                          "{'categories': 4, 'policy': 'headroom'}",
                                          "{'categories': 8, 'policy': 'x'}",
                                          "{'policy': 1}",
+                                         "{'form': 'cached'}",
+                                         "{'lists': 0}",
+                                         "{'prelinked': true}",
                                          "{'threads': 1, 'attaching': true}"};
     static const double values[] = {0, 1e-8, 1, 1, 500, 9e17};
     struct result *result = result_new();
-    for (int count = g_rand_int_range(random, 0, 60); count > 0; count--) {
+    add_context(result, PICK(random, contexts));
+    for (int count = g_rand_int_range(random, 0, 200); count > 0; count--) {
         const char *const *metric = PICK(random, metrics);
-        struct result_case *entry = add_case(result, metric[0], metric[1], "", PICK(random, strategies),
-                                             PICK(random, params), PICK(random, values));
+        struct result_case *entry =
+            add_case(result, metric[0], metric[1], PICK(random, workloads), PICK(random, strategies),
+                     PICK(random, params), PICK(random, values));
         guint rounds = (guint)g_rand_int_range(random, 1, 8);
         g_array_set_size(entry->samples, MIN(entry->samples->len, rounds));
         json_object_set_new(entry->counts, "bytes_moved", json_integer(g_rand_int_range(random, -1, 3)));

@@ -126,7 +126,7 @@ static struct plot *draw_lines(const GPtrArray *entries, const char *axis, const
         plot->y_unit = "bytes";
         plot->y_label = "Bytes moved per operation";
     }
-    g_autoptr(json_t) points = json_array();
+    g_autoptr(json_t) points = json_object();
     FOR_EACH (struct entry, entry, entries) {
         double x = number_at(entry->point, axis);
         double each = count ? number_at(entry->measured->counts, count) /
@@ -134,13 +134,13 @@ static struct plot *draw_lines(const GPtrArray *entries, const char *axis, const
                             : 0;
         const char *label =
             *describe_place(entry, lines) ? describe_place(entry, lines) : text_at(entry->point, lines);
-        params_add_distinct(points, json_object_get(entry->point, axis));
+        json_object_set_new(points, number_cell(pool, x, NULL).text, json_null());
         plot_add_mark(pool, plot, (struct series){label, label, .contender = entry->contender},
                       (struct mark){x, count ? (struct estimate){each, each, each} : entry->value,
                                     describe_place(entry, axis), .tick = number_cell(pool, x, NULL).text});
     }
-    note_gaps(pool, plot, (guint)json_array_size(points));
-    return json_array_size(points) > 1 ? plot : NULL;
+    note_gaps(pool, plot, (guint)json_object_size(points));
+    return json_object_size(points) > 1 ? plot : NULL;
 }
 
 struct plot *line_plot(const GPtrArray *entries, const char *axis, const char *lines)

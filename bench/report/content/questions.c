@@ -168,10 +168,12 @@ static void add_slopes(struct document *document, const GPtrArray *entries, cons
 {
     struct pool *pool = document->pool;
     GPtrArray *costs = pool_list(pool);
-    FOR_EACH (struct entry, entry, entries) {
+    const GPtrArray *lines = entries_group(entries, axis, NULL);
+    FOR_EACH (GPtrArray, line, lines) {
         const struct entry *ends[2];
-        if (entry->kind == KIND_LIMIT || !find_ends(entries, entry->contender, ends) || entry != ends[0])
+        if (first_entry(line)->kind == KIND_LIMIT || !find_ends(line, first_entry(line)->contender, ends))
             continue;
+        const struct entry *entry = ends[0];
         double slope = (ends[1]->value.value - entry->value.value) /
                        (number_at(ends[1]->point, axis) - number_at(entry->point, axis));
         struct estimate ratio = entry_ratio(ends[1], entry);

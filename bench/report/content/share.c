@@ -13,7 +13,7 @@ static double cpu_time(const struct ranking *run)
 
 static double dispatch_time(const struct ranking *run, const struct standing *standing)
 {
-    return standing ? fmax(standing->value.value - ranking_find(run, "empty-call")->value.value, 0) : NAN;
+    return standing ? standing->value.value - ranking_find(run, "empty-call")->value.value : NAN;
 }
 
 // One ranking for each program whose share can be told.
@@ -55,7 +55,7 @@ const char *describe_share(const struct machine *machine)
     const struct standing *first = runs->len > 0 ? present_design(runs->pdata[0]) : NULL;
     if (!first)
         return "";
-    double shares[2] = {INFINITY, 0}, savings[2] = {INFINITY, 0};
+    double shares[2] = {INFINITY, -INFINITY}, savings[2] = {INFINITY, -INFINITY};
     GPtrArray *programs = pool_list(pool);
     FOR_EACH (struct ranking, run, runs) {
         const struct standing *standing = ranking_find(run, first->contender);

@@ -13,14 +13,13 @@ static GPtrArray *site_sends(const struct machine *machine)
                  : pool_list(machine->pool);
 }
 
-// A send's time less that of known-imp, which looks nothing up. NAN if either is missing.
+// A send's time less that of known-imp, which looks nothing up. NAN if either is missing; noise can make it
+// negative.
 static double overhead(const GPtrArray *sends, const struct entry *entry)
 {
     FOR_EACH (struct entry, known, sends)
         if (entry && same(known->contender, "known-imp"))
-            return isnan(entry->value.value + known->value.value)
-                       ? NAN
-                       : fmax(entry->value.value - known->value.value, 0);
+            return entry->value.value - known->value.value;
     return NAN;
 }
 
@@ -59,8 +58,7 @@ static const char *describe_change(const GPtrArray *sends, const struct entry *s
     struct pool *pool = start->topic->machine->pool;
     if (!changed)
         return "was not measured";
-    if (changed == start)
-        return "is no change";
+
     double share = (start->value.value - changed->value.value) / (start->value.value - best->value.value);
     struct estimate ratio = entry_ratio(changed, start);
     return pool_text(pool, "gives %s, %s", format_time(overhead(sends, changed)).text,
@@ -86,6 +84,9 @@ static void add_gain(struct document *document, const GPtrArray *sends)
         format_time(overhead(sends, best)).text, best->contender, describe_place(best, FORM));
     if (!(entry_ratio(best, start).high < 1))
         document_add(document, BLOCK_ITEM, "%s This run cannot tell that from no gain.", opening);
+    else if (same(start->contender, best->contender) || entry_rests(best, FORM))
+        document_add(document, BLOCK_ITEM, "%s All of that gain comes from the %s.", opening,
+                     entry_rests(best, FORM) ? "table" : "form");
     else
         document_add(document, BLOCK_ITEM, "%s Changing only the form %s. Changing only the table %s.",
                      opening,

@@ -127,5 +127,5 @@ char *report_summary(const struct result *result)
             document_add(document, BLOCK_PARAGRAPH, "%s", describe_doubts(machine));
     }
     add_failures(document, machines);
-    return document_to_terminal(document);
+    return g_strchomp(document_to_terminal(document));
 }

@@ -84,7 +84,7 @@ static void add_standings(struct document *document, const struct ranking *lead,
     FOR_EACH (struct standing, standing, lead->standings) {
         guint before = told->len;
         if (standing != rival && !isnan(standing->value.value) &&
-            (standing == best || standing->kind & (KIND_OURS | KIND_PLUGIN)) &&
+            ((standing == best && !document->is_compact) || standing->kind & (KIND_OURS | KIND_PLUGIN)) &&
             list_add_once(told, first_entry(standing->entries)->measured->strategy) == before)
             document_add(document, BLOCK_ITEM, "%s %s.", standing->contender,
                          describe_relation(lead, standing, rival, words));

@@ -65,7 +65,7 @@ struct document {
     GPtrArray *contenders; // among which the reader of a page chooses
     const char *baseline;  // chosen at first, or NULL
     bool opens_folds;      // those added from here on
-    bool is_compact;       // the terminal gets no blank lines
+    bool is_compact;       // it must fit a screen, so it has no blank lines
 };
 
 struct document *document_new(struct pool *pool, const char *title);
