@@ -60,7 +60,9 @@ DB_INLINE uint32_t hashed_slot(struct hashed_index *index, uint16_t fingerprint,
     }
 }
 
-DB_INLINE db_method *search_hashed(struct hashed_index *index, uint16_t fingerprint, const char *name)
+// Inlined, it would make every search slower, by up to a half with gcc.
+__attribute__((noinline)) static db_method *search_hashed(struct hashed_index *index, uint16_t fingerprint,
+                                                          const char *name)
 {
     return hashed_methods(index)[hashed_slot(index, fingerprint, name)];
 }
