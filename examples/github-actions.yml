@@ -64,10 +64,40 @@ jobs:
             samples
             report
 
+      - name: Export a program for the Mac
+        if: github.event_name == 'push'
+        run: new/build/dispatchbench export textedit --out program
+
+      - uses: actions/upload-artifact@v4
+        if: github.event_name == 'push'
+        with:
+          name: program
+          path: program
+
       - uses: actions/upload-pages-artifact@v3
         if: github.event_name == 'push'
         with:
           path: report
+
+  # Measures Apple's runtime beside the models. No Mac has run this yet.
+  macos:
+    if: github.event_name == 'push'
+    needs: benchmark
+    runs-on: macos-latest
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: program
+          path: program
+      - run: brew install hyperfine
+      - run: make -j4 -C program run launch
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: macos-results
+          path: |
+            program/results.json
+            program/launch.json
 
   # Needs "GitHub Actions" as the source under Settings > Pages. The report is then at /report.html.
   publish:

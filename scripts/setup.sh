@@ -12,7 +12,7 @@ benchmark_packages=(
 test_packages=(libcmocka-dev)
 system_test_packages=(
     chromium cmark-gfm libbenchmark-tools libxml2-utils poppler-utils python3-scipy
-    dpkg-dev file git man-db gnustep-base-runtime gobjc jq openssh-client openssh-server parallel
+    dpkg-dev file git man-db gnustep-base-runtime libgnustep-base-dev gobjc jq openssh-client openssh-server parallel
 )
 
 is_installed() {

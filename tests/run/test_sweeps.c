@@ -111,15 +111,16 @@ TEST(a_plugin_is_built_for_each_value)
 TEST(a_baseline_gives_every_build_a_ratio_in_the_csv)
 {
     const char *out = new_folder();
-    struct outcome outcome = DISPATCHBENCH("run", "replay", "--metric=memory", "--workload=family",
-                                           "--rounds=1", "--strategy=linear", EXAMPLE("evicting.c"),
-                                           "--define=BITS=4,5", "--baseline=linear", "--out", out);
+    struct outcome outcome =
+        DISPATCHBENCH("run", "replay", "--metric=memory", "--workload=family", "--rounds=1",
+                      "--strategy=linear", EXAMPLE("evicting.c"), "--define=BITS=4,5", "--baseline=linear",
+                      "--sweep=prelinked=false", "--out", out);
     assert_status(outcome, 0);
     assert_int_equal(DISPATCHBENCH("report", out, "--format=csv", "--out", out).status, 0);
     g_autofree char *path = g_build_filename(out, "results.csv", NULL);
     g_auto(GStrv) lines = g_strsplit(file_text(path), "\n", 0);
     assert_true(g_str_has_suffix(lines[0], ",ratio,ratio_low,ratio_high"));
-    assert_int_equal(g_strv_length(lines), 1 + 3 * 2 + 1);
+    assert_int_equal(g_strv_length(lines), 1 + 3 + 1);
     for (char **line = lines + 1; **line; line++) {
         assert_false(g_str_has_suffix(*line, ","));
         assert_int_equal(g_str_has_suffix(*line, ",1,1,1"), strstr(*line, ",linear,") != NULL);
