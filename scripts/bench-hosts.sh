@@ -143,7 +143,7 @@ list_entry() {
 
 # Hours of measuring must not end in a refusal, or in the loss of a file.
 check_names() {
-    local file names=("$out"/report.{html,md} "$out/results.csv" "$out"/google-benchmark{,-[0-9]*}.json) merged
+    local file names=("$out"/report.{html,md,pdf} "$out/results.csv" "$out"/google-benchmark{,-[0-9]*}.json) merged
     if $share; then merged=("$out/results.json"); else merged=("$out"/machine-[0-9]*.json); fi
     # Version 0.1.0 left settings and no list.
     [[ -e $parts/settings && ! -e $parts/written ]] || names+=("${merged[@]}")

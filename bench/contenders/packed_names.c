@@ -94,11 +94,12 @@ static void pack_image(struct packer *packer, const struct workload_image *image
 
 static void pack_images(struct packer *packer)
 {
-    g_autoptr(GRand) random = packer->random = layout_stream("names");
+    packer->random = layout_stream("names");
     packer->used = 0;
     leave_gap(packer, MOST_BYTES_BEFORE_TEXT);
     for (uint32_t index = 0; index < packer->workload->image_count; index++)
         pack_image(packer, &packer->workload->images[index]);
+    g_clear_pointer(&packer->random, g_rand_free);
 }
 
 struct packed_names packed_names_new(const struct workload *workload)

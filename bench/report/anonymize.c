@@ -30,6 +30,7 @@ static void copy_case(struct result *part, const struct result_case *entry, cons
     struct result_case *copy = result_add(part, identity, entry->unit);
     g_array_append_vals(copy->samples, entry->samples->data, entry->samples->len);
     json_object_update(copy->counts, entry->counts);
+    copy->missed = json_incref(entry->missed);
     copy->steps = json_incref(entry->steps);
     if (entry->status != CASE_OK) {
         g_autofree char *error = without_homes(home, entry->error);
