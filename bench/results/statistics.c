@@ -47,6 +47,13 @@ static double *logarithms(const double *values, size_t count)
     return result;
 }
 
+static struct estimate hold_interval(struct estimate estimate, struct trimmed_mean logarithm)
+{
+    double margin = gsl_cdf_tdist_Pinv(0.975, logarithm.freedom) * sqrt(logarithm.variance);
+    return (struct estimate){estimate.value, fmin(estimate.low, exp(logarithm.mean - margin)),
+                             fmax(estimate.high, exp(logarithm.mean + margin))};
+}
+
 static struct estimate estimate(const double *values, size_t count, const char *unit)
 {
     if (count == 0)
@@ -59,10 +66,10 @@ static struct estimate estimate(const double *values, size_t count, const char *
         return (struct estimate){middle, least, most};
 
     g_autofree double *logs = logarithms(values, count);
-    struct trimmed_mean centre = trimmed_mean(logs, count);
-    double margin = gsl_cdf_tdist_Pinv(0.975, centre.freedom) * sqrt(centre.variance);
-    return (struct estimate){middle, fmin(middle, exp(centre.mean - margin)),
-                             fmax(middle, exp(centre.mean + margin))};
+    struct trimmed_mean whole = {gsl_stats_mean(logs, 1, count),
+                                 gsl_stats_variance(logs, 1, count) / (double)count, (double)count - 1};
+    return hold_interval(hold_interval((struct estimate){middle, middle, middle}, whole),
+                         trimmed_mean(logs, count));
 }
 
 // How many samples can be dropped from each end while the rest still hold the true median 95% of the time,
@@ -80,11 +87,11 @@ struct estimate case_median(const struct result_case *entry)
     size_t count = entry ? entry->samples->len : 0;
     if (count == 0)
         return NO_ESTIMATE;
-    struct estimate trimmed = estimate(case_samples(entry), count, entry->unit);
+    struct estimate own = estimate(case_samples(entry), count, entry->unit);
     g_autofree double *sorted = sorted_copy(case_samples(entry), count);
     size_t spare = samples_to_spare(count);
-    return (struct estimate){trimmed.value, fmin(trimmed.low, sorted[spare]),
-                             fmax(trimmed.high, sorted[count - 1 - spare])};
+    return (struct estimate){own.value, fmin(own.low, sorted[spare]),
+                             fmax(own.high, sorted[count - 1 - spare])};
 }
 
 static double quotient(double above, double below)

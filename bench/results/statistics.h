@@ -1,6 +1,7 @@
-// Estimates from a few noisy rounds. Noise multiplies a time, so the work is done on logarithms. A shared
-// machine now and then makes one round far slower, so intervals are Tukey and McLaughlin's for the mean with
-// a fifth trimmed from each end: one outlier in seven rounds does not move them. Nothing here is random.
+// Estimates from a few noisy rounds. Noise multiplies a time, so the work is done on logarithms. A far-off
+// round may be a stall, which should not count, or an unlucky layout, which should. So an interval holds both
+// Student's for the mean and Tukey and McLaughlin's for the mean with a fifth trimmed from each end. Nothing
+// here is random.
 #pragma once
 
 #include "results/result.h"

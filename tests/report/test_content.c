@@ -198,8 +198,8 @@ TEST(lines_that_stop_short_are_explained_and_win_nothing_beyond_their_end)
     add_case(result, "lookup", "search", "", "merged", "{'lists': 1024}", 9000);
     assert_contains(
         markdown_of(result),
-        "By 64 lists, objc4-951 goes from 12.0 ns at 1 list to 1.20 µs; row-displacement, the lowest there, "
-        "goes from 1.00 ns at 1 list to 2.00 ns.");
+        "objc4-951 goes from 12.0 ns at 1 list to 1.20 µs at 64 lists; row-displacement, the lowest there, "
+        "goes from 1.00 ns at 1 list to 2.00 ns at 64 lists.");
     assert_contains(
         output_text("text", "plots/lookup-search-lists.svg"),
         "Not run at every point, to save time or for lack of support: objfw and row-displacement.");

@@ -32,21 +32,21 @@ static void assert_estimate(struct estimate actual, double value, double low, do
     assert_near(actual.high, high);
 }
 
-TEST(a_ratio_of_seven_rounds_shrugs_off_an_outlier)
+TEST(an_outlier_widens_the_interval_and_leaves_the_figure)
 {
     g_autoptr(Result) result = result_new();
     struct result_case *slow = make_case(result, "ns", WITH_OUTLIER, 7);
-    assert_estimate(case_median(slow), 10.2, 9.8, 31);
+    assert_estimate(case_median(slow), 10.2, 8.034847490, 31);
     assert_near(result_noise(result), 0.042976986);
-    assert_estimate(case_ratio(slow, make_case(result, "ns", STEADY, 7)), 2.04, 1.945820821, 2.156642659);
+    assert_estimate(case_ratio(slow, make_case(result, "ns", STEADY, 7)), 2.04, 1.625875537, 3.420106669);
 }
 
 TEST(a_time_spares_its_outliers_only_when_it_has_rounds_enough)
 {
     const double samples[] = {1, 10, 10, 10, 10, 10, 10, 10, 100};
     g_autoptr(Result) result = result_new();
-    assert_estimate(case_median(make_case(result, "ns", samples, 8)), 10, 1, 10);
-    assert_estimate(case_median(make_case(result, "ns", samples, 9)), 10, 10, 10);
+    assert_estimate(case_median(make_case(result, "ns", samples, 8)), 10, 1, 14.810783425);
+    assert_estimate(case_median(make_case(result, "ns", samples, 9)), 10, 4.127299430, 24.228918133);
 }
 
 TEST(three_rounds_give_students_interval)
@@ -123,7 +123,7 @@ TEST(intervals_cover_the_true_ratio_on_a_drifting_machine)
             struct estimate ratio = case_ratio(above, below);
             covered += ratio.low <= 3 && 3 <= ratio.high;
         }
-        assert_in_range(covered, 1860, 1970);
+        assert_in_range(covered, 1880, 1990);
     }
 }
 
@@ -145,7 +145,7 @@ TEST(numbers_are_written_for_people)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_ratio_of_seven_rounds_shrugs_off_an_outlier),
+        cmocka_unit_test(an_outlier_widens_the_interval_and_leaves_the_figure),
         cmocka_unit_test(a_time_spares_its_outliers_only_when_it_has_rounds_enough),
         cmocka_unit_test(three_rounds_give_students_interval),
         cmocka_unit_test(several_ratios_have_a_geometric_mean),

@@ -63,11 +63,12 @@ static const char *describe_growth(const GPtrArray *entries, const char *axis)
         if (told[index] && find_ends(entries, told[index]->contender, ends))
             text =
                 pool_join(pool, text, "; ",
-                          pool_text(pool, "%s%s goes from %s at %s to %s", told[index]->contender,
+                          pool_text(pool, "%s%s goes from %s at %s to %s at %s", told[index]->contender,
                                     index ? role : "", describe_value(ends[0]), describe_place(ends[0], axis),
-                                    describe_value(first_entry(told[index]->entries))));
+                                    describe_value(first_entry(told[index]->entries)),
+                                    describe_place(last->sample, axis)));
     }
-    return *text ? pool_text(pool, "By %s, %s.", describe_place(last->sample, axis), text) : "";
+    return *text ? pool_text(pool, "%s.", text) : "";
 }
 
 static void add_answer(struct document *document, const struct entry *sample, const char *sentence,
