@@ -138,8 +138,11 @@ void why_add(struct document *document, GArray *losses)
     if (explained->len == 0)
         return;
     const struct loss *first = explained->pdata[0];
-    add_counts(document, pool_text(pool, "Why %s lost: its counts above the winner's", first->loser.name),
-               cases);
+    add_counts(
+        document,
+        pool_text(pool, "Why %s lost: its counts above the winner's%s", first->loser.name,
+                  first->loser.entry->samples->len == 1 ? " (in one round, so the times may be noise)" : ""),
+        cases);
     bool is_listed = false;
     FOR_EACH (struct loss, loss, explained) {
         if (is_listed || !loss->loser.entry->missed)

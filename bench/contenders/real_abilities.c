@@ -42,10 +42,13 @@ static bool overrides(struct stage *stage, const struct bodies *bodies)
            all_reach(stage, body_at(bodies, program->categories[0].members[INSTANCE_METHODS].first));
 }
 
-// Two of its faults show only in large programs or by chance, so it is known by a symbol of its own.
-static bool is_gcc(const char *library)
+// Some faults show only in large programs or by chance, so their runtimes are known by symbols of their own.
+static unsigned known_to_lack(const char *library)
 {
-    return dlsym(dlopen(library, RTLD_NOW | RTLD_NOLOAD), "__objc_uninstalled_dtable") != NULL;
+    void *handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
+    if (dlsym(handle, "__objc_uninstalled_dtable")) // GCC's
+        return CAN_REACH_SUBCLASSES | CAN_ATTACH_BESIDE_SENDERS;
+    return dlsym(handle, "objc_setForwardHandler") ? CAN_ATTACH_BESIDE_SENDERS : 0; // ObjFW's
 }
 
 unsigned real_runtime_abilities(const char *library, GError **error)
@@ -62,7 +65,7 @@ unsigned real_runtime_abilities(const char *library, GError **error)
     abilities |= operations->replace_method ? CAN_REPLACE_METHOD : 0;
     abilities |= operations->find_method && operations->exchange ? CAN_EXCHANGE : 0;
     abilities |= operations->associate ? CAN_ASSOCIATE : 0;
-    abilities |= is_gcc(library) ? 0 : CAN_REACH_SUBCLASSES | CAN_ATTACH_BESIDE_SENDERS;
+    abilities |= (CAN_REACH_SUBCLASSES | CAN_ATTACH_BESIDE_SENDERS) & ~known_to_lack(library);
     operations->destroy(stage);
     return abilities;
 }
