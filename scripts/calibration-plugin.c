@@ -31,8 +31,9 @@ __attribute__((noinline)) static db_imp wait_and_look_up(db_object *receiver, db
 {
     int64_t start = now(), stretch = start - last_wait;
     int64_t end = start + (stretch < LONGEST_STRETCH ? stretch * slowdown / 100 : 0);
-    while ((last_wait = now()) < end)
-        continue;
+    do
+        last_wait = now();
+    while (last_wait < end);
     return model_lookup(receiver, selector);
 }
 

@@ -119,6 +119,7 @@ static void check_and_release_arrays(void *context)
 static void measure_lists(struct job *job)
 {
     size_t count = axis_number(&category_count, job->params);
+    g_assert(count > 0);
     g_autofree void **lists = g_new(void *, count + 1);
     for (size_t index = 0; index <= count; index++)
         lists[index] = &lists[index]; // any distinct addresses will do: attachLists never reads a list

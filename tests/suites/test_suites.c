@@ -177,9 +177,8 @@ TEST(every_timed_send_is_checked)
     const char *log = scratch_file("retains.log", "- Thing Thing retain\n- Thing Thing run\n");
     const struct result *result =
         RUN(1, "replay", "mutate", "threads", "--plugin", beside_program("careless-plugin.so"),
-            "--strategy=careless", "--trace", log,
-            "--metric=warm_lookup,whole_run,warm_send,evicted_send,sends_alone,swizzle_and_sends,send,"
-            "slowest_send");
+            "--strategy=careless", "--trace", log, "--metric=warm_lookup,whole_run,warm_send,evicted_send",
+            "--metric=sends_alone,swizzle_and_sends,send,slowest_send");
     g_unsetenv("FAULT");
     assert_int_equal(count_cases(result, "careless", CASE_OK), 1);
     assert_int_equal(case_of(result, "careless", "warm_lookup", "{}")->status, CASE_OK);
