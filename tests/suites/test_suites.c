@@ -40,14 +40,16 @@ TEST(the_models_count_what_apples_code_counted)
     const struct result *result = RUN(0, "replay", FROZEN_TEXTEDIT, "--metric=start,churn,memory",
                                       "--strategy=objc4-951,objc4-951-small");
     const char *const models[] = {"objc4-951", "objc4-951-small"};
-    const int real_kibibytes[] = {724, 469};
     for (size_t index = 0; index < G_N_ELEMENTS(models); index++) {
         assert_int_equal(count_of(case_of(result, models[index], "start", "{}"), "misses"), 6539);
         const struct result_case *churn = case_of(result, models[index], "churn", "{}");
         assert_int_equal(count_of(churn, "misses"), 16582);
         assert_int_equal(count_of(churn, "caches_flushed"), 4092);
+#ifndef DB_SANITIZED // whose allocator does not count its overhead
+        const int real_kibibytes[] = {724, 469};
         assert_in_range(case_samples(case_of(result, models[index], "memory", "{}"))[0] / 1024,
                         real_kibibytes[index] * 0.9, real_kibibytes[index] * 1.1);
+#endif
     }
 }
 
